@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.22)
+project(sdfbake VERSION 1.0.0 LANGUAGES C CXX
+        DESCRIPTION "Exact narrow-band signed distance fields from meshes")
+
+option(SDFBAKE_CUDA "Build the GPU back end if the CUDA Toolkit is found" ON)
+option(SDFBAKE_TESTS "Build the tests and the benchmark's helpers" ON)
+option(SDFBAKE_WERROR "Treat compiler warnings as errors" OFF)
+set(SDFBAKE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(GNUInstallDirs)
+include(Compiler)
+include(Cuda)
+
+find_package(PkgConfig REQUIRED)
+find_package(TBB CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+
+add_subdirectory(core)
+add_subdirectory(cuda)
+add_subdirectory(io)
+add_subdirectory(app)
+
+if(SDFBAKE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,49 @@
+# Turns the CUDA language on where the toolkit is installed, and sets SDFBAKE_HAS_CUDA.
+set(SDFBAKE_HAS_CUDA OFF)
+if(NOT SDFBAKE_CUDA)
+  return()
+endif()
+
+if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+  find_program(SDFBAKE_NVCC nvcc PATHS /usr/local/cuda/bin)
+  if(NOT SDFBAKE_NVCC)
+    message(STATUS "No CUDA Toolkit found: building for the CPU alone")
+    return()
+  endif()
+  set(CMAKE_CUDA_COMPILER "${SDFBAKE_NVCC}" CACHE FILEPATH "CUDA compiler")
+endif()
+
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(choose_architectures ON)
+endif()
+enable_language(CUDA)
+if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)
+  message(STATUS "CUDA ${CMAKE_CUDA_COMPILER_VERSION} has no C++20: building for the CPU alone")
+  return()
+endif()
+
+# Machine code for each family (a card runs the code of its family's first member), and PTX of
+# the newest for cards that come later.
+if(choose_architectures)
+  set(architectures 75-real 80-real)
+  if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 13)
+    list(PREPEND architectures 61-real 70-real)
+  endif()
+  if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.8)
+    list(APPEND architectures 90)
+  else()
+    list(APPEND architectures 90-real 100-real 120)
+  endif()
+  set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "CUDA architectures" FORCE)
+endif()
+
+# CMake before 3.25.2 does not know nvcc's flag for C++20, so it is passed by hand.
+set(cuda_flags -std=c++20 --fmad=false --expt-relaxed-constexpr --threads=2
+               -Xcompiler=-ffp-contract=off,-Wall,-Wextra)
+if(SDFBAKE_WERROR)
+  list(APPEND cuda_flags --Werror=all-warnings -Xcompiler=-Werror)
+endif()
+add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
+# The static runtime opens the driver only when asked, so the program starts without one.
+set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
+set(SDFBAKE_HAS_CUDA ON)

@@ -1,0 +1,10 @@
+add_library(sdfbake_core STATIC
+  buffer.cpp
+  error.cpp
+  field.cpp
+  field_builder.cpp
+  field_hash.cpp
+  mesh.cpp
+  parallel.cpp
+)
+target_link_libraries(sdfbake_core PUBLIC fmt::fmt PRIVATE TBB::tbb)

@@ -1,0 +1,27 @@
+// A triangle mesh as a reader hands it over.
+#pragma once
+
+#include <cstdint>
+
+#include "core/buffer.hpp"
+#include "core/geometry/vector.hpp"
+
+namespace sdfbake {
+
+// Corners are numbered in 32 bits, with room left for the caps of holes.
+constexpr uint64_t kMaxTriangles = 500'000'000;
+
+// Every index is in range and every point is finite. Points that no triangle uses may hold any
+// finite value; they count for nothing.
+struct Mesh {
+  Buffer<Vec3d> points;
+  Buffer<Triangle> triangles;
+  // For each triangle, the number of the file's face that it came from. Empty when that is the
+  // triangle's own number throughout.
+  Buffer<int32_t> faces;
+};
+
+// The box around the points that triangles use.
+Box<double> bounds_of(const Mesh& mesh);
+
+}  // namespace sdfbake

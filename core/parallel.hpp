@@ -1,0 +1,57 @@
+// Loops on all threads. Every parallel loop goes through here, so that ThreadSanitizer, which
+// cannot see into an uninstrumented oneTBB, is told in one place where threads fork and join.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace sdfbake {
+
+// A reference to something callable as body(begin, end).
+class RangeBody {
+ public:
+  template <class Body>
+  RangeBody(const Body& body)
+      : body_(&body), call_([](const void* erased, size_t begin, size_t end) {
+          (*static_cast<const Body*>(erased))(begin, end);
+        }) {}
+  void operator()(size_t begin, size_t end) const { call_(body_, begin, end); }
+
+ private:
+  const void* body_;
+  void (*call_)(const void*, size_t, size_t);
+};
+
+// Calls body(begin, end) on ranges that cover [0, count). `grain` is the least work worth a task:
+// up to that, the calling thread does it all. An exception from any range is rethrown.
+void parallel_ranges(size_t count, size_t grain, RangeBody body);
+
+// Calls body(i) for each i in [0, count).
+template <class Body>
+void parallel_for(size_t count, size_t grain, const Body& body) {
+  parallel_ranges(count, grain, [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) body(i);
+  });
+}
+
+// Returns body(begin, end) for each run of exactly `run` items, in order. The runs do not depend
+// on the thread count, so folding the results gives the same bits every time.
+template <class Body>
+auto map_runs(size_t count, size_t run, const Body& body) {
+  std::vector<decltype(body(size_t{}, size_t{}))> results((count + run - 1) / run);
+  parallel_for(results.size(), 1,
+               [&](size_t i) { results[i] = body(i * run, std::min(count, (i + 1) * run)); });
+  return results;
+}
+
+// Replaces each value by the sum of those before it, and returns the sum of all.
+uint64_t exclusive_scan(uint32_t* values, size_t count);
+
+// How many threads the loops use.
+int thread_count();
+// Uses at most this many threads from now on. Call it before any loop.
+void limit_threads(int count);
+
+}  // namespace sdfbake

@@ -1,0 +1,2 @@
+add_subdirectory(mesh)
+add_subdirectory(field)

@@ -1,0 +1,85 @@
+// Writes and reads fields in any of the formats that sdfbake knows.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/field.hpp"
+#include "core/plan.hpp"
+
+namespace sdfbake {
+
+enum class FieldFormat { kVdb, kRaw, kNanoVdb, kNpy, kNrrd, kSdf };
+enum class Compression { kBlosc, kZip, kNone };
+
+// A format's name is its extension without the dot. Letter case does not matter.
+std::optional<FieldFormat> format_named(std::string_view name);
+std::optional<FieldFormat> format_of(const std::filesystem::path& path);
+std::string format_name(FieldFormat format);
+bool is_dense(FieldFormat format);
+
+struct Storage {
+  FieldFormat format = FieldFormat::kVdb;
+  bool half = false;
+  std::string grid_name = "surface";
+  Compression compression = Compression::kBlosc;
+};
+
+// How a field was made, as its file records it. Never a path, a time, a back end or a thread count.
+struct Provenance {
+  std::string version;     // of sdfbake
+  std::string input_hash;  // of the mesh file's bytes
+  std::string options;     // those that change the output, in one canonical spelling
+
+  bool operator==(const Provenance&) const = default;
+};
+
+// Refuses a job that the format cannot hold, and warns of one that it holds badly, before any work.
+void check_storage(const FieldLayout& layout, const Storage& storage, Warnings& warnings);
+
+// The size of all the job's files together.
+double estimate_file_bytes(const Plan& plan, const Storage& storage);
+
+// Every file that writing to `path` makes, starting with `path` itself.
+std::vector<std::filesystem::path> files_of(const std::filesystem::path& path, FieldFormat format,
+                                            bool has_faces);
+
+// Rounds the field to float16 if the storage asks for it. Call it before hash_of and write_field.
+void round_for_storage(Field& field, const Storage& storage);
+
+// Creates the folders, and writes the files whole or not at all. `hash` is hash_of(field).
+void write_field(const std::filesystem::path& path, const Field& field, const std::string& hash,
+                 const Storage& storage, const Provenance& provenance);
+
+// What an output says about itself, without its samples.
+struct FieldRecord {
+  FieldLayout layout;
+  Provenance provenance;
+  std::string hash;
+  uint64_t active_voxels;
+};
+
+// Empty unless sdfbake wrote the file, and it and its companions are whole and belong together.
+std::optional<FieldRecord> read_record(const std::filesystem::path& path);
+
+struct StoredField {
+  Field field;
+  FieldFormat format;
+  std::string grid_name;
+  std::optional<Provenance> provenance;  // empty for other tools' files
+};
+
+// Throws an input Error for a file that is truncated, foreign or inconsistent.
+StoredField read_field(const std::filesystem::path& path);
+
+// The grid and the bands alone, for --like. Reads the samples only if it has to.
+FieldLayout read_layout(const std::filesystem::path& path);
+
+// The release of OpenVDB that this build reads VDB files with.
+std::string openvdb_version();
+
+}  // namespace sdfbake

@@ -1,0 +1,27 @@
+// Reads a mesh in any of the formats that sdfbake knows.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "core/buffer.hpp"
+#include "core/error.hpp"
+#include "core/mesh.hpp"
+
+namespace sdfbake {
+
+// Whether the extension is a mesh format's, in any letter case.
+bool has_mesh_extension(const std::filesystem::path& path);
+
+// A copy of the file's bytes, so that nothing done to the file later can matter. Throws an input
+// Error if it cannot be read or changes meanwhile, and a machine Error if it is too large.
+Buffer<char> load_file(const std::filesystem::path& path, uint64_t max_memory_bytes = UINT64_MAX);
+
+// `name` is the file's, for messages and for its extension. Throws an input Error for a broken
+// file, and a machine Error if the mesh would take more than `max_memory_bytes`.
+Mesh parse_mesh(std::string_view bytes, const std::string& name, Warnings& warnings,
+                uint64_t max_memory_bytes = UINT64_MAX);
+
+}  // namespace sdfbake

@@ -1,0 +1,15 @@
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+# add_unit_tests(NAME SOURCES a.cpp... LIBRARIES target...): one GoogleTest program.
+function(add_unit_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gtest_main)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+endfunction()
+
+add_subdirectory(core)
+add_subdirectory(mesh_io)
+add_subdirectory(field_io)
