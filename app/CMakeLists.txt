@@ -1,0 +1,29 @@
+find_package(CLI11 CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(spdlog CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+
+# Everything but main(), so that tests can run the subcommands on back ends of their own.
+add_library(sdfbake_app STATIC
+  config_file.cpp
+  console.cpp
+  devices.cpp
+  failure.cpp
+  folders.cpp
+  json.cpp
+  machine.cpp
+  parser.cpp
+  process.cpp
+  values.cpp
+  version.cpp
+)
+target_link_libraries(sdfbake_app
+  PUBLIC sdfbake_core sdfbake_cuda
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog Threads::Threads)
+set_source_files_properties(version.cpp PROPERTIES
+  COMPILE_DEFINITIONS SDFBAKE_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(process.cpp PROPERTIES
+  COMPILE_DEFINITIONS SDFBAKE_SKIP_CLEANUP=$<IF:$<BOOL:${SDFBAKE_SANITIZE}>,false,true>)
+
+add_executable(sdfbake main.cpp)
+target_link_libraries(sdfbake PRIVATE sdfbake_app)

@@ -1,0 +1,27 @@
+#include "app/failure.hpp"
+
+#include <filesystem>
+#include <new>
+
+namespace sdfbake {
+
+Error current_error(const std::string& file) {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return error.in_file(file);
+  } catch (const std::bad_alloc&) {
+    return {Fault::kMachine,
+            {file},
+            "ran out of memory",
+            "use a lower resolution, a narrower band or fewer --threads, or allow more memory"};
+  } catch (const std::filesystem::filesystem_error& error) {
+    return {Fault::kMachine,
+            {error.path1().empty() ? file : error.path1().string()},
+            error.code().message()};
+  } catch (const std::exception& error) {
+    return {Fault::kMachine, {file}, error.what()};
+  }
+}
+
+}  // namespace sdfbake

@@ -1,0 +1,108 @@
+// Picks the subcommand, reads its options and runs it.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "app/command.hpp"
+#include "app/console.hpp"
+#include "app/devices.hpp"
+#include "app/failure.hpp"
+#include "app/process.hpp"
+#include "app/values.hpp"
+#include "app/version.hpp"
+
+namespace sdfbake {
+namespace {
+
+struct Subcommand {
+  std::string_view name;
+  std::string_view summary;
+  std::unique_ptr<Command> (*make)();
+};
+
+// The first is the default.
+constexpr Subcommand kSubcommands[] = {
+    {"devices", "List the GPUs and the CPU's vector instructions", make_devices_command},
+};
+
+std::string overview() {
+  std::string text = "Subcommands (the first is the default; each has --help):\n";
+  for (const Subcommand& subcommand : kSubcommands) {
+    text += fmt::format("  {:<9} {}\n", subcommand.name, subcommand.summary);
+  }
+  return text +
+         "\nExit codes: 0 done, 1 a difference was found, 2 wrong command line, 3 bad input,\n"
+         "4 the machine (no GPU, not enough memory, cannot write). See also `man sdfbake`.";
+}
+
+// Takes the subcommand's name out of the words. Only the common options may come before it.
+const Subcommand& take_subcommand(std::vector<std::string>& words) {
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    for (const Subcommand& subcommand : kSubcommands) {
+      if (*word != subcommand.name) continue;
+      words.erase(word);
+      return subcommand;
+    }
+    const bool has_value = *word == "--config" || *word == "--threads" || *word == "--max-memory";
+    if (has_value && word + 1 != words.end()) {
+      ++word;
+    } else if (*word != "--json" && *word != "-q" && *word != "-v") {
+      break;
+    }
+  }
+  return kSubcommands[0];
+}
+
+Exit run(std::vector<std::string> words) {
+  const auto options_end = std::find(words.begin(), words.end(), "--");
+  if (std::find(words.begin(), options_end, "--version") != options_end) {
+    print_result(version_report());
+    return Exit::kSuccess;
+  }
+
+  const Subcommand& subcommand = take_subcommand(words);
+  const std::unique_ptr<Command> command = subcommand.make();
+  Parser parser(std::string(subcommand.name), std::string(subcommand.summary),
+                &subcommand == kSubcommands ? overview() : "");
+  Common common;
+  Limits limits;
+  bool quiet = false;
+  bool verbose = false;
+  bool version = false;  // answered above; declared for --help
+  parser.flag("--version", version, "Show the version and what is built in");
+  parser.flag("--json", common.json, "Print results as JSON, one object a line");
+  parser.flag("-q,--quiet", quiet, "No messages but errors");
+  parser.flag("-v,--verbose", verbose, "More messages: grids, estimates and timings");
+  parser.excludes("--quiet", {"--verbose"});
+  parser.option("--threads", "N", "Use at most N threads (default: all cores)",
+                [&](const std::string& text) { limits.threads = to_integer(text, 1, 1 << 16); });
+  parser.option("--max-memory", "SIZE", "Such as 512M or 8G (default: what is free)",
+                [&](const std::string& text) { limits.memory_bytes = to_bytes(text); });
+  command->declare(parser);
+  if (!parser.parse(std::move(words))) return Exit::kSuccess;
+
+  set_verbosity(quiet ? Verbosity::kQuiet : (verbose ? Verbosity::kVerbose : Verbosity::kNormal));
+  common.max_memory_bytes = apply_limits(limits);
+  return command->run(common);
+}
+
+}  // namespace
+}  // namespace sdfbake
+
+int main(int argc, char** argv) {
+  using namespace sdfbake;
+  Exit code = Exit::kSuccess;
+  try {
+    prepare_process();
+    code = run({argv + std::min(argc, 1), argv + argc});
+  } catch (...) {
+    const Error error = current_error();
+    log_error(error);
+    code = exit_of(error);
+  }
+  end_process(static_cast<int>(results_were_lost() ? Exit::kMachine : code));
+}

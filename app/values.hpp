@@ -1,0 +1,34 @@
+// Strict readers of options' values. Each throws a usage Error that says what it expects.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sdfbake {
+
+std::string_view trimmed(std::string_view text);
+
+// All of these are finite.
+double to_number(std::string_view text);
+double to_positive(std::string_view text);
+double to_non_negative(std::string_view text);
+
+int64_t to_integer(std::string_view text, int64_t low, int64_t high);
+
+// "512M", "1.5 GB", "4GiB" or a plain count of bytes. Units are powers of 1024.
+uint64_t to_bytes(std::string_view text);
+
+// true, yes, on or 1; false, no, off or 0.
+bool to_switch(std::string_view text);
+
+// The text's place among the choices, in any letter case.
+size_t to_choice(std::string_view text, const std::vector<std::string>& choices);
+
+std::string to_path(std::string_view text);
+
+// Exactly `count` parts.
+std::vector<std::string_view> split(std::string_view text, char separator, size_t count);
+
+}  // namespace sdfbake

@@ -1,0 +1,17 @@
+#include "app/version.hpp"
+
+#include <fmt/core.h>
+
+#include "cuda/cuda_backend.hpp"
+
+namespace sdfbake {
+
+std::string version_number() { return SDFBAKE_VERSION; }
+
+std::string version_report() {
+  const std::string architectures = cuda_architectures();
+  return fmt::format("sdfbake {}\nCUDA architectures: {}", version_number(),
+                     architectures.empty() ? "none (built without CUDA)" : architectures);
+}
+
+}  // namespace sdfbake
