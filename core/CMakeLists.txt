@@ -6,5 +6,6 @@ add_library(sdfbake_core STATIC
   field_hash.cpp
   mesh.cpp
   parallel.cpp
+  triangulate.cpp
 )
 target_link_libraries(sdfbake_core PUBLIC fmt::fmt PRIVATE TBB::tbb)
