@@ -1,0 +1,46 @@
+#include "io/mesh/input.hpp"
+
+#include <fmt/core.h>
+
+namespace sdfbake::mesh_io {
+
+void check_memory(std::string_view what, double bytes, uint64_t max_memory_bytes) {
+  const auto allowed = static_cast<double>(max_memory_bytes);
+  if (bytes <= allowed) return;
+  throw Error(Fault::kMachine, {},
+              fmt::format("reading {} needs {} of memory, and {} is available", what,
+                          size_text(bytes), size_text(allowed)),
+              "raise --max-memory if the machine has more, or simplify the mesh");
+}
+
+std::string excerpt(std::string_view text) {
+  constexpr size_t kLongest = 60;
+  text = text.substr(0, kLongest + 1);
+  text = text.substr(0, text.find_first_of("\r\n"));
+  std::string shown;
+  for (const char c : text.substr(0, kLongest)) {
+    if (c == '\t') {
+      shown += ' ';
+    } else if (c >= ' ' && c <= '~') {
+      shown += c;
+    } else {
+      shown += fmt::format("\\x{:02x}", static_cast<uint8_t>(c));
+    }
+  }
+  return fmt::format("\"{}{}\"", shown, text.size() > kLongest ? "..." : "");
+}
+
+void warn_of_surplus(const Input& input, std::string_view rest) {
+  if (rest.empty()) return;
+  if (rest.find_first_not_of('\0') == std::string_view::npos) {
+    input.warnings.add("trailing-zeros",
+                       "ignored zero bytes at the end of the file; check that it was copied whole",
+                       input.place(rest.data()));
+  } else if (rest.find_first_not_of("\r\n") != std::string_view::npos) {
+    input.warnings.add("surplus-data",
+                       "ignored data beyond what the header counts; check that no face is missing",
+                       input.place(rest.data()));
+  }
+}
+
+}  // namespace sdfbake::mesh_io

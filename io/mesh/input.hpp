@@ -1,0 +1,62 @@
+// What every mesh reader is given, and how it complains.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/parallel.hpp"
+
+namespace sdfbake::mesh_io {
+
+// Readers give places as byte offsets. Those in text become line numbers afterwards, so that no
+// thread has to count lines.
+struct Input {
+  std::string_view bytes;
+  Warnings& warnings;
+  uint64_t max_memory_bytes;
+
+  Place place(const char* at) const { return {.byte = at - bytes.data()}; }
+};
+
+constexpr const char* kExportAgain = "export the mesh again";
+constexpr const char* kCopyAgain = "copy or export the file again";
+
+[[noreturn]] inline void refuse(Place place, std::string cause, std::string remedy = kExportAgain) {
+  throw Error(Fault::kInput, std::move(place), std::move(cause), std::move(remedy));
+}
+
+// Throws a machine Error if reading `what` needs more memory than is allowed.
+void check_memory(std::string_view what, double bytes, uint64_t max_memory_bytes);
+
+// The start of the text's first line in quotes, with unprintable bytes escaped.
+std::string excerpt(std::string_view text);
+
+// Warns that `rest`, which follows all that the file's header counts, is ignored.
+void warn_of_surplus(const Input& input, std::string_view rest);
+
+// Calls body(run, input) for each run in parallel. Warnings, and the error that is thrown, are
+// those that going through the runs in order would give.
+template <class Body>
+void for_each_run(const Input& input, size_t count, const Body& body) {
+  std::vector<Warnings> warnings(count);
+  std::vector<std::optional<Error>> errors(count);
+  parallel_for(count, 1, [&](size_t run) {
+    try {
+      body(run, Input{input.bytes, warnings[run], input.max_memory_bytes});
+    } catch (const Error& error) {
+      errors[run] = error;
+    }
+  });
+  for (size_t run = 0; run < count; ++run) {
+    if (errors[run]) throw Error(*errors[run]);
+    input.warnings.add(warnings[run]);
+  }
+}
+
+}  // namespace sdfbake::mesh_io

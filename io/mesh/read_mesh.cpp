@@ -1,0 +1,76 @@
+#include "io/mesh/read_mesh.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "io/mesh/formats.hpp"
+#include "io/mesh/text.hpp"
+#include "io/mesh/wrong_file.hpp"
+
+namespace sdfbake {
+namespace {
+
+using namespace mesh_io;
+
+struct Format {
+  std::string_view extension;
+  std::string_view name;
+  bool (*looks_like)(std::string_view bytes);
+  Mesh (*read)(const Input& input);
+};
+
+constexpr std::array kFormats = {
+    Format{".obj", "OBJ", looks_like_obj, read_obj},
+    Format{".stl", "STL", looks_like_stl, read_stl},
+    Format{".ply", "PLY", looks_like_ply, read_ply},
+};
+
+const Format* format_of(const std::filesystem::path& path) {
+  const std::string extension = path.extension().string();
+  for (const Format& format : kFormats) {
+    if (is_word(extension, format.extension)) return &format;
+  }
+  return nullptr;
+}
+
+// A file that starts oddly but is nothing else either is left to its reader to judge.
+Mesh read_as(const Format* format, const Input& input) {
+  if (format != nullptr && format->looks_like(input.bytes)) return format->read(input);
+  refuse_if_wrong_file(input.bytes);
+  std::string extensions;
+  for (const Format& other : kFormats) {
+    if (other.looks_like(input.bytes)) {
+      refuse({},
+             fmt::format("the file is in {} format, but its extension does not say so", other.name),
+             fmt::format("rename it to end in {}", other.extension));
+    }
+    extensions += fmt::format("{}{}", extensions.empty() ? "" : ", ", other.extension);
+  }
+  if (format == nullptr) {
+    refuse({}, "the extension is not that of a known mesh format",
+           "export or convert it to one of " + extensions);
+  }
+  return format->read(input);
+}
+
+}  // namespace
+
+bool has_mesh_extension(const std::filesystem::path& path) { return format_of(path) != nullptr; }
+
+Mesh parse_mesh(std::string_view bytes, const std::string& name, Warnings& warnings,
+                uint64_t max_memory_bytes) {
+  try {
+    Warnings found;
+    Mesh mesh = read_as(format_of(name), {bytes, found, max_memory_bytes});
+    for (Warning warning : found.all()) {
+      warning.place.file = name;
+      warnings.add(warning.kind, warning.message, warning.place, warning.count);
+    }
+    return mesh;
+  } catch (const Error& error) {
+    throw error.in_file(name);
+  }
+}
+
+}  // namespace sdfbake

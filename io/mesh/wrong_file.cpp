@@ -1,0 +1,93 @@
+#include "io/mesh/wrong_file.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "io/mesh/encoding.hpp"
+#include "io/mesh/text.hpp"
+
+namespace sdfbake::mesh_io {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct Signature {
+  std::string_view start;
+  const char* what;
+  const char* remedy;
+};
+
+constexpr const char* kUnpack = "unpack it first";
+constexpr const char* kConvert = "export or convert it to OBJ, STL, PLY or GLB";
+constexpr const char* kNameAMesh = "name a mesh file instead";
+constexpr const char* kDownload = "download the raw file, not the page about it";
+constexpr const char* kObjectFile = "a compiler's binary object file, not a mesh";
+
+constexpr auto kBinary = std::to_array<Signature>({
+    {"\x1f\x8b", "compressed with gzip", kUnpack},
+    {"PK\x03\x04", "a zip archive (as 3MF and USDZ files are too)", "unpack or convert it first"},
+    {"\x28\xb5\x2f\xfd", "compressed with zstd", kUnpack},
+    {"\xfd\x37zXZ", "compressed with xz", kUnpack},
+    {"BZh", "compressed with bzip2", kUnpack},
+    {"7z\xbc\xaf", "a 7-Zip archive", kUnpack},
+    {"Rar!\x1a", "a RAR archive", kUnpack},
+    {"\177ELF", kObjectFile, kNameAMesh},
+    {"\x64\x86", kObjectFile, kNameAMesh},          // COFF for x86-64
+    {"\x4c\x01", kObjectFile, kNameAMesh},          // x86
+    {"\x64\xaa", kObjectFile, kNameAMesh},          // ARM64
+    {"\0\0\xff\xff"sv, kObjectFile, kNameAMesh},    // large or link-time COFF
+    {"\xcf\xfa\xed\xfe", kObjectFile, kNameAMesh},  // Mach-O
+    {"BC\xc0\xde", kObjectFile, kNameAMesh},        // LLVM bitcode
+    {"\0\x05\x16\x07"sv, "macOS's metadata about another file", "use the file without \"._\""},
+    {"\x89PNG", "a PNG picture, not a mesh", kNameAMesh},
+    {"\xff\xd8\xff", "a JPEG picture, not a mesh", kNameAMesh},
+    {"%PDF-", "a PDF document, not a mesh", kNameAMesh},
+    {" BDV\0"sv, "an OpenVDB field, not a mesh", kNameAMesh},
+    {"Kaydara FBX", "in FBX format", kConvert},
+    {"BLENDER-", "a Blender project", kConvert},
+    {"PXR-USDC", "in USD format", kConvert},
+    {"DRACO", "compressed with Draco", kConvert},
+});
+
+// In lower case; blanks before them are skipped.
+constexpr auto kText = std::to_array<Signature>({
+    {"version https://git-lfs", "a Git LFS pointer, not the mesh itself", "run `git lfs pull`"},
+    {"/annex/objects/", "a git-annex pointer, not the mesh itself", "run `git annex get`"},
+    {"<!doctype html", "an HTML page, not a mesh", kDownload},
+    {"<html", "an HTML page, not a mesh", kDownload},
+    {"<", "XML or HTML (such as COLLADA, AMF or a server's error page)", kConvert},
+    {"{\\rtf", "a rich-text document", "save it as plain text"},
+    {"{", "JSON (such as text glTF or a server's error message)", kConvert},
+    {"; fbx", "in FBX format", kConvert},
+    {"#usda", "in USD format", kConvert},
+    {"#vrml", "in VRML format", kConvert},
+    {"iso-10303-21", "a STEP model, which has no triangles", kConvert},
+    {"off\n", "in OFF format", kConvert},
+    {"off\r", "in OFF format", kConvert},
+    {"newmtl ", "a material library, not a mesh", kNameAMesh},
+});
+
+[[noreturn]] void refuse_as(const Signature& signature) {
+  refuse({}, fmt::format("the file is {}", signature.what), signature.remedy);
+}
+
+}  // namespace
+
+void refuse_if_wrong_file(std::string_view bytes) {
+  if (bytes.empty()) refuse({}, "the file is empty", kCopyAgain);
+  if (bytes.find_first_not_of("\0 \t\r\n"sv) == std::string_view::npos) {
+    refuse({}, "the file is empty but for blanks or zero bytes", kCopyAgain);
+  }
+  for (const Signature& signature : kBinary) {
+    if (bytes.starts_with(signature.start)) refuse_as(signature);
+  }
+  const std::string head = text_head(bytes);
+  std::string_view text = head;
+  skip_blanks(text);
+  for (const Signature& signature : kText) {
+    if (is_word(text.substr(0, signature.start.size()), signature.start)) refuse_as(signature);
+  }
+}
+
+}  // namespace sdfbake::mesh_io
