@@ -5,6 +5,7 @@ project(sdfbake VERSION 1.0.0 LANGUAGES C CXX
 option(SDFBAKE_CUDA "Build the GPU back end if the CUDA Toolkit is found" ON)
 option(SDFBAKE_TESTS "Build the tests and the benchmark's helpers" ON)
 option(SDFBAKE_WERROR "Treat compiler warnings as errors" OFF)
+option(SDFBAKE_FUZZ "Build the fuzz targets with libFuzzer (needs clang)" OFF)
 set(SDFBAKE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")

@@ -12,4 +12,5 @@ endfunction()
 
 add_subdirectory(core)
 add_subdirectory(mesh_io)
+add_subdirectory(fuzz)
 add_subdirectory(field_io)
