@@ -5,6 +5,10 @@ find_package(nlohmann_json CONFIG REQUIRED)
 add_library(sdfbake_mesh_io STATIC
   assemble.cpp
   encoding.cpp
+  glb.cpp
+  gltf_accessor.cpp
+  gltf_json.cpp
+  gltf_shape.cpp
   input.cpp
   load_file.cpp
   numbers.cpp

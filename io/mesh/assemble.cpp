@@ -59,10 +59,10 @@ std::vector<Counts> running_totals(std::span<const Counts> runs) {
   return totals;
 }
 
-Mesh allocate_mesh(const Input& input, const Counts& counts, double scratch_bytes) {
+Mesh allocate_mesh(const Input& input, const Counts& counts) {
   if (counts.triangles == 0) {
     if (counts.faces > 0) refuse({}, "no face has three corners or more");
-    if (counts.points == 0) refuse({}, "the file has no vertices and no faces");
+    if (counts.points == 0) refuse({}, "the file has no faces");
     refuse({}, fmt::format("the file has {} vertices but no faces", counts.points),
            "points and lines enclose nothing: make a surface from them first");
   }
@@ -70,9 +70,9 @@ Mesh allocate_mesh(const Input& input, const Counts& counts, double scratch_byte
   check_limit(counts.points, kMaxPoints, "vertices");
   check_limit(counts.faces, kMaxFaces, "faces");
   const uint64_t numbered = counts.only_triangles ? 0 : counts.triangles;
-  const double bytes = scratch_bytes + static_cast<double>(counts.points * sizeof(Vec3d) +
-                                                           counts.triangles * sizeof(Triangle) +
-                                                           numbered * sizeof(int32_t));
+  const auto bytes =
+      static_cast<double>(counts.points * sizeof(Vec3d) + counts.triangles * sizeof(Triangle) +
+                          numbered * sizeof(int32_t));
   check_memory(fmt::format("a mesh of {} triangles", counts.triangles), bytes,
                input.max_memory_bytes);
   return {Buffer<Vec3d>(counts.points), Buffer<Triangle>(counts.triangles),

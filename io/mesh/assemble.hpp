@@ -32,8 +32,7 @@ struct Counts {
 std::vector<Counts> running_totals(std::span<const Counts> runs);
 
 // A mesh of that size, not yet filled in. Refuses one without triangles or past a limit.
-// `scratch_bytes` is what the reader needs beside it.
-Mesh allocate_mesh(const Input& input, const Counts& counts, double scratch_bytes = 0);
+Mesh allocate_mesh(const Input& input, const Counts& counts);
 
 // Writes one run's faces. Their points must be in the mesh already.
 class FaceWriter {

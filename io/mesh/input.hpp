@@ -1,6 +1,7 @@
 // What every mesh reader is given, and how it complains.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -57,6 +58,16 @@ void for_each_run(const Input& input, size_t count, const Body& body) {
     if (errors[run]) throw Error(*errors[run]);
     input.warnings.add(warnings[run]);
   }
+}
+
+// Calls body(i) for each item, in parallel runs of `run`. Throws the error of the first that fails.
+template <class Body>
+void for_each_item(const Input& input, size_t count, size_t run, const Body& body) {
+  const auto do_run = [&](size_t index, const Input& /*part*/) {
+    for (size_t i = index * run; i < std::min(count, (index + 1) * run); ++i) body(i);
+  };
+  if (count <= run) return do_run(0, input);
+  for_each_run(input, (count + run - 1) / run, do_run);
 }
 
 }  // namespace sdfbake::mesh_io

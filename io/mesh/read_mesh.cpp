@@ -24,6 +24,7 @@ constexpr std::array kFormats = {
     Format{".obj", "OBJ", looks_like_obj, read_obj},
     Format{".stl", "STL", looks_like_stl, read_stl},
     Format{".ply", "PLY", looks_like_ply, read_ply},
+    Format{".glb", "GLB", looks_like_glb, read_glb},
 };
 
 const Format* format_of(const std::filesystem::path& path) {
