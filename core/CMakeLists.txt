@@ -4,6 +4,7 @@ add_library(sdfbake_core STATIC
   field.cpp
   field_builder.cpp
   field_hash.cpp
+  half.cpp
   mesh.cpp
   parallel.cpp
   triangulate.cpp

@@ -44,11 +44,15 @@ void check_storage(const FieldLayout& layout, const Storage& storage, Warnings& 
 // The size of all the job's files together.
 double estimate_file_bytes(const Plan& plan, const Storage& storage);
 
+// Whether this is the x.face.raw, or the like, of a field beside it, and so no field itself.
+bool is_companion(const std::filesystem::path& path);
+
 // Every file that writing to `path` makes, starting with `path` itself.
 std::vector<std::filesystem::path> files_of(const std::filesystem::path& path, FieldFormat format,
                                             bool has_faces);
 
 // Rounds the field to float16 if the storage asks for it. Call it before hash_of and write_field.
+// Throws an input Error if a side with no band turns out not to fit.
 void round_for_storage(Field& field, const Storage& storage);
 
 // Creates the folders, and writes the files whole or not at all. `hash` is hash_of(field).
@@ -71,6 +75,7 @@ struct StoredField {
   FieldFormat format;
   std::string grid_name;
   std::optional<Provenance> provenance;  // empty for other tools' files
+  Warnings warnings;                     // such as samples that changed after the bake
 };
 
 // Throws an input Error for a file that is truncated, foreign or inconsistent.
