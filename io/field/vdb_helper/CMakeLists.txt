@@ -11,6 +11,8 @@ set(openvdb_version "${openvdb_version}" PARENT_SCOPE)
 add_library(sdfbake_openvdb INTERFACE)
 target_include_directories(sdfbake_openvdb SYSTEM INTERFACE "${OPENVDB_INCLUDE_DIR}")
 target_link_libraries(sdfbake_openvdb INTERFACE "${OPENVDB_LIBRARY}" TBB::tbb)
+# Its templates' static members must be one and the same in the library and in the program.
+target_compile_options(sdfbake_openvdb INTERFACE -fvisibility=default)
 if(IMATH_LIBRARY)
   target_link_libraries(sdfbake_openvdb INTERFACE "${IMATH_LIBRARY}")
 endif()
