@@ -1,7 +1,9 @@
 """What the command-line tests share: the program, the sample meshes and a reader of raw fields."""
 
+import ctypes
 import json
 import os
+import resource
 import subprocess
 from pathlib import Path
 
@@ -16,6 +18,8 @@ CUBE = CASES / "geometry" / "cube.obj"
 KNOT = DATA / "knot.obj"
 BRACKET = DATA / "bracket.stl"  # closed, with no symmetry: a swapped or mirrored axis shows
 
+FORMATS = ["vdb", "raw", "nvdb", "npy", "nrrd", "sdf"]
+SANITIZED = bool(os.environ.get("SDFBAKE_SANITIZE"))
 HANG_SECONDS = 300
 
 
@@ -47,3 +51,34 @@ def read_raw(path):
 def contents(folder):
     """Every file below the folder, hidden ones too, by relative path."""
     return {str(path.relative_to(folder)): path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+def write_box(path, size=(1.0, 1.0, 1.0), faces=6):
+    """Writes a box as an OBJ file, and creates its folders. With fewer than six faces it is open."""
+    corners = [f"v {x * size[0]} {y * size[1]} {z * size[2]}" for x in (0, 1) for y in (0, 1) for z in (0, 1)]
+    quads = ["f 1 2 4 3", "f 5 7 8 6", "f 1 5 6 2", "f 3 4 8 7", "f 1 3 7 5", "f 2 6 8 4"]
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text("\n".join([*corners, *quads[:faces], ""]))
+
+
+def write_broken(path):
+    """Writes an OBJ file whose fourth line has an index out of range."""
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 9\n")
+
+
+def with_ulimit(which, value):
+    """Options for a run under one of the `resource` module's limits."""
+    return {"preexec_fn": lambda: resource.setrlimit(which, (value, value))}
+
+
+def bound_by_permissions():
+    """Options for a run that obeys files' permissions, even as root."""
+    drop_capability, overriding_capabilities = 24, (1, 2)
+    prctl = ctypes.CDLL(None).prctl
+
+    def drop():
+        for capability in overriding_capabilities:
+            prctl(drop_capability, capability, 0, 0, 0)
+
+    return {"preexec_fn": drop}
