@@ -2,6 +2,12 @@ find_package(tinyobjloader CONFIG REQUIRED)
 find_package(FastFloat CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 
+# Debian has only the double build and conda-forge only the float one. We take no coordinates from it.
+set(tinyobjloader tinyobjloader::tinyobjloader_double)
+if(NOT TARGET ${tinyobjloader})
+  set(tinyobjloader tinyobjloader::tinyobjloader)
+endif()
+
 add_library(sdfbake_mesh_io STATIC
   assemble.cpp
   encoding.cpp
@@ -22,4 +28,4 @@ add_library(sdfbake_mesh_io STATIC
 )
 target_link_libraries(sdfbake_mesh_io
   PUBLIC sdfbake_core
-  PRIVATE tinyobjloader::tinyobjloader_double FastFloat::fast_float nlohmann_json::nlohmann_json)
+  PRIVATE ${tinyobjloader} FastFloat::fast_float nlohmann_json::nlohmann_json)
