@@ -158,8 +158,11 @@ class EarClipper {
       return turn(a, b, flat_[to]) > 0 && turn(b, c, flat_[to]) > 0;
     };
     // The outline may pass the tip again, as at a bridge; that blocks only if it turns inwards.
+    // One that does so very often is tangled, and not worth the time.
+    int passes_left = 16;
     return !blockers_.any_within(a, b, c, [&](uint32_t other) {
-      return flat_[other] != b || leads_in(ring_[other].before) || leads_in(ring_[other].after);
+      return flat_[other] != b || --passes_left < 0 || leads_in(ring_[other].before) ||
+             leads_in(ring_[other].after);
     });
   }
 

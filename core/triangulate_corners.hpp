@@ -3,8 +3,8 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <numeric>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace sdfbake {
@@ -23,75 +23,110 @@ inline int64_t turn(FlatPoint a, FlatPoint b, FlatPoint c) {
 // A k-d tree over fixed points, each of which can be switched on and off. All start off.
 class CornerTree {
  public:
-  explicit CornerTree(std::span<const FlatPoint> points)
-      : points_(points), order_(points.size()), leaf_of_(points.size()), on_(points.size()) {
-    std::iota(order_.begin(), order_.end(), 0);
+  explicit CornerTree(std::span<const FlatPoint> points) : homes_(points.size()) {
+    for (uint32_t i = 0; i < points.size(); ++i) entries_.push_back({points[i], i});
     build(1, 0, static_cast<uint32_t>(points.size()));
   }
 
   void set(uint32_t point, bool on) {
-    if (on_[point] == on) return;
-    on_[point] = on;
-    for (size_t node = leaf_of_[point]; node > 0; node /= 2) nodes_[node].on_count += on ? 1 : -1;
+    const Home home = homes_[point];
+    Node& leaf = nodes_[home.leaf];
+    if (on == (home.entry < leaf.on_end)) return;
+    const uint32_t entry = on ? leaf.on_end++ : --leaf.on_end;
+    std::swap(entries_[entry], entries_[home.entry]);
+    std::swap(homes_[point].entry, homes_[entries_[home.entry].point].entry);
+    Extent extent = extent_of(leaf.begin, leaf.on_end);
+    for (size_t node = home.leaf; node > 0 && extent != nodes_[node].extent; node /= 2) {
+      nodes_[node].extent = extent;
+      extent = extent.with(nodes_[node ^ 1].extent);
+    }
   }
 
   // Whether counts(point) holds for a point that is on and in the anticlockwise triangle or on its
   // sides, other than at a or c.
   template <class Counts>
   bool any_within(FlatPoint a, FlatPoint b, FlatPoint c, const Counts& counts) const {
-    return search(1, {a, b, c, Extent{a, a}.with(b).with(c)}, counts);
+    const Query query{a, c, {c, a}, {a, b}, {b, c}, Extent{a, a}.with({b, b}).with({c, c})};
+    return query.meets(nodes_[1].extent) && search(1, query, counts);
   }
 
  private:
-  static constexpr uint32_t kLeafSize = 8;
+  static constexpr uint32_t kLeafSize = 32;
+  static constexpr int64_t kFar = int64_t{1} << 30;
 
   struct Extent {
-    FlatPoint low, high;
+    FlatPoint low{kFar, kFar}, high{-kFar, -kFar};
 
-    Extent with(FlatPoint p) const {
-      return {{std::min(low.x, p.x), std::min(low.y, p.y)},
-              {std::max(high.x, p.x), std::max(high.y, p.y)}};
+    Extent with(const Extent& other) const {
+      return {{std::min(low.x, other.low.x), std::min(low.y, other.low.y)},
+              {std::max(high.x, other.high.x), std::max(high.y, other.high.y)}};
     }
-    bool is_right_of(FlatPoint from, FlatPoint to) const {
-      return turn(from, to, {to.y > from.y ? low.x : high.x, to.x > from.x ? high.y : low.y}) < 0;
+    bool operator==(const Extent&) const = default;
+  };
+
+  // turn(from, to, p) for any p.
+  struct Side {
+    int64_t per_x, per_y, offset;
+
+    Side(FlatPoint from, FlatPoint to)
+        : per_x(from.y - to.y), per_y(to.x - from.x), offset(turn(from, to, {0, 0})) {}
+    int64_t at(FlatPoint p) const { return per_x * p.x + per_y * p.y + offset; }
+    int64_t most_in(const Extent& box) const {
+      return at({per_x > 0 ? box.high.x : box.low.x, per_y > 0 ? box.high.y : box.low.y});
     }
   };
 
+  // Several values are all non-negative if their bitwise or is, which takes only one branch.
   struct Query {
-    FlatPoint a, b, c;
+    FlatPoint a, c;
+    Side ca, ab, bc;
     Extent extent;
 
-    // Exact for a box that is one point.
+    bool holds(FlatPoint p) const {
+      return (ca.at(p) | ab.at(p) | bc.at(p)) >= 0 && p != a && p != c;
+    }
     bool meets(const Extent& box) const {
-      if (box.low.x > extent.high.x || box.high.x < extent.low.x) return false;
-      if (box.low.y > extent.high.y || box.high.y < extent.low.y) return false;
-      if (box.is_right_of(c, a) || box.is_right_of(a, b) || box.is_right_of(b, c)) return false;
-      return box.low != box.high || (box.low != a && box.low != c);
+      const int64_t overlap = (extent.high.x - box.low.x) | (box.high.x - extent.low.x) |
+                              (extent.high.y - box.low.y) | (box.high.y - extent.low.y);
+      return overlap >= 0 && (ca.most_in(box) | ab.most_in(box) | bc.most_in(box)) >= 0 &&
+             (box.low != box.high || holds(box.low));
     }
   };
 
-  // Node n has the children 2n and 2n + 1.
+  struct Entry {
+    FlatPoint at;
+    uint32_t point;
+  };
+  struct Home {
+    uint32_t leaf, entry;
+  };
+  // Node n has the children 2n and 2n + 1. A leaf's entries that are on come first.
   struct Node {
-    Extent extent;
-    uint32_t begin, end;  // in order_
-    int32_t on_count;
+    Extent extent;  // of the points that are on
+    uint32_t begin = 0, on_end = 0;
+    bool is_leaf = false;
   };
 
-  void build(size_t node, uint32_t begin, uint32_t end) {
-    Extent extent{points_[order_[begin]], points_[order_[begin]]};
-    for (uint32_t i = begin; i < end; ++i) extent = extent.with(points_[order_[i]]);
+  Extent extent_of(uint32_t begin, uint32_t end) const {
+    Extent extent;
+    for (uint32_t i = begin; i < end; ++i) extent = extent.with({entries_[i].at, entries_[i].at});
+    return extent;
+  }
+
+  void build(uint32_t node, uint32_t begin, uint32_t end) {
     if (node >= nodes_.size()) nodes_.resize(node + 1);
-    nodes_[node] = {extent, begin, end, 0};
     if (end - begin <= kLeafSize) {
-      for (uint32_t i = begin; i < end; ++i) leaf_of_[order_[i]] = static_cast<uint32_t>(node);
+      nodes_[node] = {{}, begin, begin, true};
+      for (uint32_t i = begin; i < end; ++i) homes_[entries_[i].point] = {node, i};
       return;
     }
+    const Extent extent = extent_of(begin, end);
     const bool wide = extent.high.x - extent.low.x >= extent.high.y - extent.low.y;
+    // Ties go by the other axis, so that points at one place end up in leaves of their own.
+    const auto key = [&](FlatPoint p) { return wide ? std::pair(p.x, p.y) : std::pair(p.y, p.x); };
     const uint32_t middle = begin + (end - begin) / 2;
-    std::nth_element(order_.begin() + begin, order_.begin() + middle, order_.begin() + end,
-                     [&](uint32_t i, uint32_t j) {
-                       return wide ? points_[i].x < points_[j].x : points_[i].y < points_[j].y;
-                     });
+    std::nth_element(entries_.begin() + begin, entries_.begin() + middle, entries_.begin() + end,
+                     [&](const Entry& p, const Entry& q) { return key(p.at) < key(q.at); });
     build(2 * node, begin, middle);
     build(2 * node + 1, middle, end);
   }
@@ -99,19 +134,19 @@ class CornerTree {
   template <class Counts>
   bool search(size_t index, const Query& query, const Counts& counts) const {
     const Node& node = nodes_[index];
-    if (node.on_count == 0 || !query.meets(node.extent)) return false;
-    if (node.end - node.begin > kLeafSize) {
-      return search(2 * index, query, counts) || search(2 * index + 1, query, counts);
+    if (!node.is_leaf) {
+      for (const size_t child : {2 * index, 2 * index + 1}) {
+        if (query.meets(nodes_[child].extent) && search(child, query, counts)) return true;
+      }
     }
-    return std::any_of(order_.begin() + node.begin, order_.begin() + node.end, [&](uint32_t i) {
-      return on_[i] && query.meets({points_[i], points_[i]}) && counts(i);
-    });
+    for (uint32_t i = node.begin; i < node.on_end; ++i) {
+      if (query.holds(entries_[i].at) && counts(entries_[i].point)) return true;
+    }
+    return false;
   }
 
-  std::span<const FlatPoint> points_;
-  std::vector<uint32_t> order_;
-  std::vector<uint32_t> leaf_of_;
-  std::vector<bool> on_;
+  std::vector<Entry> entries_;
+  std::vector<Home> homes_;
   std::vector<Node> nodes_;
 };
 
