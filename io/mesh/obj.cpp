@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <istream>
 #include <streambuf>
 
@@ -96,6 +97,12 @@ Coordinates read_points(const Input& input, std::string_view chunk, Vec3d* point
   for (ObjStatement statement{}; statements.next(statement);) {
     if (statement.kind != Kind::kVertex) continue;
     *points++ = coordinates.take_point(input, statement.arguments, statement.keyword.data());
+    // Weights and colours are ignored, but not a statement that lost its line end.
+    while (!statement.arguments.empty()) {
+      if (obj_kind_of(take_word(statement.arguments)) == Kind::kOther) continue;
+      refuse(input.place(statement.keyword.data()), "the line holds more than one statement",
+             "put each on a line of its own");
+    }
   }
   return coordinates;
 }
@@ -170,7 +177,7 @@ class FaceStream : public std::streambuf {
     if (!index) {
       refuse(input_.place(at()), "the corner " + excerpt(corner) + " is not a vertex number");
     }
-    return fmt::format_to(out, "{}", resolved(*index) + 1);
+    return std::to_chars(out, out + kLongestIndex - 1, resolved(*index) + 1).ptr;
   }
 
   uint32_t resolved(int64_t index) const {
@@ -238,7 +245,7 @@ bool looks_like_obj(std::string_view bytes) {
   Warnings unused;
   const Input input{head, unused, 0};
   ObjStatement first{};
-  return ObjStatements(input, head).next(first) &&
+  return ObjStatements(input, head).next(first) && !first.arguments.empty() &&
          (first.kind != Kind::kOther || is_ignored(first.keyword));
 }
 

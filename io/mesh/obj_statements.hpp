@@ -73,9 +73,9 @@ class ObjStatements {
     for (bool continued = true; continued;) {
       statement.cut_off = lines_.done();
       // A name that ends in a backslash, such as a folder's, must not swallow a vertex or a face.
-      if (lines_.done() || obj_kind_of(first_word(lines_.rest())) != ObjStatement::Kind::kOther) {
-        break;
-      }
+      std::string_view next_word = first_word(lines_.rest());
+      take_continuation(next_word);
+      if (lines_.done() || obj_kind_of(next_word) != ObjStatement::Kind::kOther) break;
       std::string_view line = take_line();
       continued = take_continuation(line);
       statement.cut_off = end_of(line) == end_of(input_.bytes);

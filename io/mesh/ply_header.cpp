@@ -129,6 +129,7 @@ PlyHeader read_ply_header(const Input& input) {
     std::string_view line = lines.take();
     const std::string_view keyword = take_word(line);
     const Place place = input.place(keyword.data());
+    if (lines.done() && !is_word(keyword, "end_header")) break;
     if (is_word(keyword, "format")) {
       if (std::exchange(has_format, true)) refuse(place, "the header has two formats");
       header.order = order_of(input, take_word(line));

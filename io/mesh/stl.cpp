@@ -89,7 +89,8 @@ struct TextChunk {
 
   void read(const Input& input, std::string_view text) {
     for (auto word = take_word(text); !word.empty(); word = take_word(text)) {
-      if (is_word(word, "facet")) {
+      const bool cut_off = end_of(word) == end_of(input.bytes) && !closed;
+      if (is_word(word, std::string_view("facet").substr(0, cut_off ? word.size() : SIZE_MAX))) {
         read_facet(input, text, word.data());
         closed = false;
       } else if (is_word(word, "vertex")) {

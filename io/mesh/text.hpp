@@ -13,7 +13,7 @@ namespace sdfbake::mesh_io {
 
 constexpr size_t kMaxLineBytes = size_t{64} << 20;
 
-inline bool is_blank(char c) { return static_cast<uint8_t>(c) <= ' '; }
+inline bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 inline bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 inline char lower_case(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
