@@ -4,16 +4,20 @@
 #include <openvdb/openvdb.h>
 #include <sys/resource.h>
 #include <tbb/global_control.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <tuple>
 
 #include "io/field/vdb_messages.hpp"
 
 namespace sdfbake {
 namespace {
+
+std::FILE* to_sdfbake = nullptr;
 
 struct Refusal {
   std::string cause;
@@ -22,12 +26,12 @@ struct Refusal {
 
 template <class T>
 void send(const T& value) {
-  if (std::fwrite(&value, sizeof value, 1, stdout) != 1) std::_Exit(1);
+  if (std::fwrite(&value, sizeof value, 1, to_sdfbake) != 1) std::_Exit(1);
 }
 
 void send_text(const std::string& text) {
   send(static_cast<uint32_t>(text.size()));
-  std::fwrite(text.data(), 1, text.size(), stdout);
+  std::fwrite(text.data(), 1, text.size(), to_sdfbake);
 }
 
 // OpenVDB allocates whatever a damaged count asks for. A sound file grows at most 33 times when
@@ -207,16 +211,19 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): sdfbake
     std::fputs("This program is part of sdfbake, which runs it to read VDB files.\n", stderr);
     return 2;
   }
-  // OpenVDB logs to standard error, and so does a crash. sdfbake words its own messages.
-  if (std::freopen("/dev/null", "w", stderr) == nullptr) std::fclose(stderr);
+  // OpenVDB logs to either standard stream, which must reach neither the pipe nor the user.
+  using sdfbake::to_sdfbake;
+  to_sdfbake = fdopen(dup(STDOUT_FILENO), "wb");
+  if (to_sdfbake == nullptr) return 1;
+  for (std::FILE* stream : {stdout, stderr}) std::ignore = std::freopen("/dev/null", "w", stream);
   static char buffer[1 << 18];
-  std::setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
+  std::setvbuf(to_sdfbake, buffer, _IOFBF, sizeof buffer);
   sdfbake::send(sdfbake::VdbMessage::kStarted);
   sdfbake::send_text(SDFBAKE_VERSION);
-  std::fflush(stdout);
+  std::fflush(to_sdfbake);
 
   const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
   sdfbake::send_file(argv[1], std::string_view(argv[2]) == "file");
-  std::fflush(stdout);
+  std::fflush(to_sdfbake);
   std::_Exit(0);
 }
