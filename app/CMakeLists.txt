@@ -8,17 +8,20 @@ add_library(sdfbake_app STATIC
   config_file.cpp
   console.cpp
   devices.cpp
+  diff.cpp
+  diff_report.cpp
   failure.cpp
   folders.cpp
   json.cpp
   machine.cpp
   parser.cpp
+  preview.cpp
   process.cpp
   values.cpp
   version.cpp
 )
 target_link_libraries(sdfbake_app
-  PUBLIC sdfbake_core sdfbake_cuda
+  PUBLIC sdfbake_core sdfbake_cuda sdfbake_field_io sdfbake_mesh_io
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog Threads::Threads)
 set_source_files_properties(version.cpp PROPERTIES
   COMPILE_DEFINITIONS SDFBAKE_VERSION="${PROJECT_VERSION}")

@@ -10,7 +10,9 @@
 #include "app/command.hpp"
 #include "app/console.hpp"
 #include "app/devices.hpp"
+#include "app/diff.hpp"
 #include "app/failure.hpp"
+#include "app/preview.hpp"
 #include "app/process.hpp"
 #include "app/values.hpp"
 #include "app/version.hpp"
@@ -26,6 +28,8 @@ struct Subcommand {
 
 // The first is the default.
 constexpr Subcommand kSubcommands[] = {
+    {"diff", "Compare two fields, or two folders of them", make_diff_command},
+    {"preview", "Draw slices and a shaded view of a field", make_preview_command},
     {"devices", "List the GPUs and the CPU's vector instructions", make_devices_command},
 };
 

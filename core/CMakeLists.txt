@@ -1,5 +1,6 @@
 add_library(sdfbake_core STATIC
   buffer.cpp
+  diff.cpp
   error.cpp
   field.cpp
   field_builder.cpp
@@ -7,6 +8,9 @@ add_library(sdfbake_core STATIC
   half.cpp
   mesh.cpp
   parallel.cpp
+  preview.cpp
+  preview_canvas.cpp
+  preview_shade.cpp
   triangulate.cpp
 )
 target_link_libraries(sdfbake_core PUBLIC fmt::fmt PRIVATE TBB::tbb)

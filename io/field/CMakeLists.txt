@@ -1,3 +1,4 @@
+find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET liblz4)
@@ -21,6 +22,7 @@ add_library(sdfbake_field_io STATIC
   nrrd.cpp
   ordered_write.cpp
   output_file.cpp
+  png.cpp
   raw.cpp
   record.cpp
   sample_stream.cpp
@@ -34,7 +36,7 @@ add_library(sdfbake_field_io STATIC
 )
 target_link_libraries(sdfbake_field_io
   PUBLIC sdfbake_core
-  PRIVATE nlohmann_json::nlohmann_json PkgConfig::BLOSC PkgConfig::LZ4 ZLIB::ZLIB)
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::BLOSC PkgConfig::LZ4 PNG::PNG ZLIB::ZLIB)
 set(reader_definitions
   SDFBAKE_VERSION="${PROJECT_VERSION}"
   SDFBAKE_OPENVDB_VERSION="${openvdb_version}"

@@ -1,0 +1,30 @@
+// What diff found for one pair of files, as text, JSON and JUnit XML.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/command.hpp"
+#include "app/json.hpp"
+#include "core/diff.hpp"
+
+namespace sdfbake {
+
+struct PairReport {
+  std::string name;            // below the folders, or the second file's
+  std::filesystem::path a, b;  // one is empty if only the other folder has the file
+  Difference difference = {};
+  std::optional<Vec3d> worst_position = {};
+  std::optional<Error> error = {};
+  Warnings warnings = {};
+
+  Exit exit() const;
+};
+
+std::string report_text(const PairReport& report);
+JsonObject report_json(const PairReport& report);
+std::string junit_text(const std::vector<PairReport>& reports);
+
+}  // namespace sdfbake

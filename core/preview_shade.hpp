@@ -1,0 +1,12 @@
+// A lit view of a field's surface, found by marching rays through it.
+#pragma once
+
+#include "core/field.hpp"
+#include "core/preview_canvas.hpp"
+
+namespace sdfbake {
+
+// From above and to the right of +z, with y up. A field with no inside is shown as a thin shell.
+void draw_shaded(Picture& picture, Panel panel, const Field& field);
+
+}  // namespace sdfbake
