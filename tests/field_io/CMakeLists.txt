@@ -1,0 +1,12 @@
+find_package(ZLIB REQUIRED)
+
+add_unit_tests(field_io_tests
+  SOURCES diff_test.cpp formats_test.cpp half_test.cpp nanovdb_test.cpp openvdb_test.cpp
+          output_file_test.cpp support.cpp
+  LIBRARIES sdfbake_field_io sdfbake_openvdb ZLIB::ZLIB)
+
+# Some builds of OpenVDB come without NanoVDB; its headers alone will do.
+find_path(NANOVDB_INCLUDE_DIR nanovdb/NanoVDB.h HINTS "${OPENVDB_INCLUDE_DIR}" REQUIRED)
+target_include_directories(field_io_tests SYSTEM PRIVATE "${NANOVDB_INCLUDE_DIR}")
+# These two take long to compile, and spend their time in code that is not ours.
+set_source_files_properties(nanovdb_test.cpp openvdb_test.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -1,0 +1,63 @@
+// Any bytes, named SDFBAKE_FUZZ_FILE, give either a field that can be used or an input Error that
+// names a file. An input that starts with a brace is a sidecar, a zero byte, and then the file.
+#include <unistd.h>
+
+#include <cstdlib>
+#include <fstream>
+
+#include "core/diff.hpp"
+#include "core/parallel.hpp"
+#include "io/field/field_file.hpp"
+
+namespace {
+
+using namespace sdfbake;
+namespace fs = std::filesystem;
+
+struct Scratch {
+  Scratch() {
+    fs::create_directories(folder);
+    limit_threads(1);
+  }
+  ~Scratch() {
+    std::error_code ignored;
+    fs::remove_all(folder, ignored);
+  }
+
+  fs::path folder = fs::temp_directory_path() / ("sdfbake-fuzz-" + std::to_string(getpid()));
+};
+
+// The same bytes serve as the companion.
+void lay_out(const fs::path& path, std::string_view bytes) {
+  const fs::path sidecar = fs::path(path) += ".json";
+  const fs::path companion = fs::path(path).replace_extension(".face" + path.extension().string());
+  for (const fs::path& file : {path, sidecar, companion}) fs::remove(file);
+  if (const size_t zero = bytes.find('\0');
+      bytes.starts_with('{') && zero != std::string_view::npos) {
+    std::ofstream(sidecar, std::ios::binary) << bytes.substr(0, zero);
+    bytes.remove_prefix(zero + 1);
+  }
+  std::ofstream(path, std::ios::binary) << bytes;
+  fs::create_hard_link(path, companion);
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  static const Scratch scratch;
+  const fs::path path = scratch.folder / SDFBAKE_FUZZ_FILE;
+  lay_out(path, {reinterpret_cast<const char*>(data), size});
+  read_record(path);
+  // The rest of a VDB file is read by OpenVDB, in a process of its own.
+  if (format_of(path) == FieldFormat::kVdb) return 0;
+  try {
+    const Field field = read_field(path).field;
+    const Difference difference = diff_fields(field, field, {});
+    if (difference.samples.compared != count_active(field)) std::abort();
+    if (difference.equal() != (difference.samples.not_finite == 0)) std::abort();
+  } catch (const Error& error) {
+    if (error.fault() != Fault::kInput || error.place().file.empty() || error.remedy().empty())
+      std::abort();
+  }
+  return 0;
+}
