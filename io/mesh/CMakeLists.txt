@@ -19,6 +19,7 @@ add_library(sdfbake_mesh_io STATIC
   load_file.cpp
   numbers.cpp
   obj.cpp
+  obj_faces.cpp
   ply.cpp
   ply_header.cpp
   read_mesh.cpp

@@ -14,7 +14,7 @@ namespace sdfbake::mesh_io {
 namespace {
 
 // Reads the number that is the text's first word, and returns its length; 0 if it is none.
-size_t parse_plain(std::string_view text, double& value) {
+[[gnu::flatten]] size_t parse_plain(std::string_view text, double& value) {
   const bool plus = text.starts_with('+') && !text.starts_with("+-");
   const auto [end, error] =
       fast_float::from_chars(text.data() + (plus ? 1 : 0), end_of(text), value);

@@ -1,21 +1,15 @@
 // Wavefront OBJ, in three parallel passes over chunks of lines: count, vertices, faces.
 //
-// tinyobjloader's callbacks hand over the faces, from text that has been checked and reduced to
-// what it reads correctly. Coordinates are kept from the check itself: tinyobjloader's own are a
-// few ulp off, by an amount that depends on their spelling.
-#include <fmt/core.h>
-#include <tiny_obj_loader.h>
-
+// Faces go through tinyobjloader. Coordinates are kept from the check that they need anyway, since
+// tinyobjloader's are a few ulp off, by an amount that depends on their spelling.
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <istream>
-#include <streambuf>
 
 #include "io/mesh/assemble.hpp"
 #include "io/mesh/encoding.hpp"
 #include "io/mesh/formats.hpp"
 #include "io/mesh/numbers.hpp"
+#include "io/mesh/obj_faces.hpp"
 #include "io/mesh/obj_statements.hpp"
 
 namespace sdfbake::mesh_io {
@@ -63,10 +57,11 @@ void check_other(const Input& input, std::string_view keyword) {
 
 size_t count_words(std::string_view text) {
   size_t count = 0;
-  bool after_blank = true;
+  size_t after_blank = 1;
   for (const char c : text) {
-    count += static_cast<size_t>(after_blank & !is_blank(c));
-    after_blank = is_blank(c);
+    const size_t blank = is_blank(c) ? 1 : 0;
+    count += after_blank & ~blank;
+    after_blank = blank;
   }
   return count;
 }
@@ -107,110 +102,6 @@ Coordinates read_points(const Input& input, std::string_view chunk, Vec3d* point
   return coordinates;
 }
 
-// The faces of one chunk, as a stream that tinyobjloader pulls a statement at a time: only vertex
-// numbers, each known to fit an int. Its callback then finds the statement still current.
-class FaceStream : public std::streambuf {
- public:
-  FaceStream(const Input& input, std::string_view chunk, Mesh& mesh, const Counts& before)
-      : input_(input),
-        statements_(input, chunk),
-        writer_(input, mesh, before),
-        points_before_(static_cast<int64_t>(before.points)),
-        point_count_(static_cast<int64_t>(mesh.points.size())) {}
-
-  void read() {
-    tinyobj::callback_t callbacks;
-    callbacks.index_cb = [](void* self, tinyobj::index_t* indices, int count) {
-      static_cast<FaceStream*>(self)->add_face({indices, static_cast<size_t>(count)});
-    };
-    std::istream stream(this);
-    stream.exceptions(std::ios::badbit);  // or it would swallow what underflow() throws
-    tinyobj::LoadObjWithCallback(stream, callbacks, this);
-  }
-
- protected:
-  int_type underflow() override {
-    while (statements_.next(statement_)) {
-      if (statement_.kind == Kind::kVertex) ++points_before_;
-      if (statement_.kind == Kind::kFace && offer_face()) return 'f';
-    }
-    return traits_type::eof();
-  }
-
- private:
-  static constexpr size_t kSafeDigits = 9;
-  static constexpr size_t kLongestIndex = 12;  // with its space
-
-  const char* at() const { return statement_.keyword.data(); }
-
-  // False if there are no corners, since tinyobjloader would not report such a face.
-  bool offer_face() {
-    std::string_view rest = statement_.arguments;
-    size_t size = 1;
-    for (skip_blanks(rest); !rest.empty(); skip_blanks(rest)) {
-      if (line_.size() < size + kLongestIndex + 1) line_.resize(2 * (size + kLongestIndex));
-      line_[size] = ' ';
-      size = take_index(rest, line_.data() + size + 1) - line_.data();
-    }
-    if (size == 1) {
-      writer_.add({}, at());
-      return false;
-    }
-    line_[size] = '\n';
-    setg(line_.data(), line_.data(), line_.data() + size + 1);
-    return true;
-  }
-
-  // Takes a corner such as 7/2/5 off the text, writes its vertex number and returns where it ends.
-  char* take_index(std::string_view& text, char* out) const {
-    const size_t sign = text[0] == '-' ? 1 : 0;
-    const size_t longest = std::min(text.size(), sign + kSafeDigits);
-    size_t size = sign;
-    for (out[0] = '-'; size < longest && is_digit(text[size]); ++size) out[size] = text[size];
-    if (size > sign && (size == text.size() || is_blank(text[size]))) {
-      text.remove_prefix(size);
-      return out + size;
-    }
-    const std::string_view corner = take_word(text);
-    if (size > sign && corner[size] == '/') return out + size;
-    const std::optional<int64_t> index = whole_number(corner.substr(0, corner.find('/')));
-    if (!index) {
-      refuse(input_.place(at()), "the corner " + excerpt(corner) + " is not a vertex number");
-    }
-    return std::to_chars(out, out + kLongestIndex - 1, resolved(*index) + 1).ptr;
-  }
-
-  uint32_t resolved(int64_t index) const {
-    const int64_t point = index < 0 ? points_before_ + index : index - 1;
-    if (point < 0 || point >= point_count_) refuse_index(index);
-    return static_cast<uint32_t>(point);
-  }
-
-  [[noreturn]] void refuse_index(int64_t index) const {
-    std::string reason = "OBJ numbers vertices from 1";
-    if (index > 0) reason = fmt::format("the file has only {}", point_count_);
-    if (index < 0) reason = fmt::format("only {} come before it", points_before_);
-    refuse(input_.place(at()),
-           fmt::format("index out of range: a face uses vertex {}, but {}", index, reason),
-           "correct the face or export the mesh again");
-  }
-
-  void add_face(std::span<const tinyobj::index_t> indices) {
-    corners_.resize(indices.size());
-    for (size_t i = 0; i < indices.size(); ++i) corners_[i] = resolved(indices[i].vertex_index);
-    writer_.add(corners_, at());
-  }
-
-  const Input& input_;
-  ObjStatements statements_;
-  ObjStatement statement_{};
-  FaceWriter writer_;
-  int64_t points_before_;
-  int64_t point_count_;
-  std::string line_ = "f";
-  std::vector<uint32_t> corners_;
-};
-
 Mesh read_statements(const Input& input) {
   const auto chunks = split_lines(input.bytes, [](std::string_view before, std::string_view) {
     return !take_continuation(before);
@@ -232,7 +123,7 @@ Mesh read_statements(const Input& input) {
   });
   Coordinates::check_commas(input, coordinates);
   for_each_run(input, chunks.size(), [&](size_t i, const Input& part) {
-    if (counts[i].faces > 0) FaceStream(part, chunks[i], mesh, before[i]).read();
+    if (counts[i].faces > 0) read_obj_faces(part, chunks[i], before[i], mesh);
   });
   settle_points(input, mesh, Form::kText);
   return mesh;

@@ -37,7 +37,7 @@ class ObjStatements {
       : input_(input), lines_(input, chunk), hashes_(chunk, '#') {}
 
   // False at the end of the chunk. The statement is valid until the next call.
-  bool next(ObjStatement& statement) {
+  [[gnu::always_inline]] bool next(ObjStatement& statement) {
     while (!lines_.done()) {
       std::string_view line = take_line();
       const bool continued = take_continuation(line);
@@ -59,7 +59,7 @@ class ObjStatements {
            hash + 1 < line.size() && line[hash + 1] >= 'A' && line[hash + 1] <= 'Z';
   }
 
-  std::string_view take_line() {
+  [[gnu::always_inline]] std::string_view take_line() {
     const std::string_view line = lines_.take();
     for (const char* hash = hashes_.next(line.data()); hash < end_of(line);
          hash = hashes_.next(hash + 1)) {
@@ -68,7 +68,7 @@ class ObjStatements {
     return line;
   }
 
-  void join(ObjStatement& statement) {
+  [[gnu::noinline]] void join(ObjStatement& statement) {
     joined_ = statement.arguments;
     for (bool continued = true; continued;) {
       statement.cut_off = lines_.done();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <functional>
 #include <string_view>
@@ -13,7 +14,14 @@ namespace sdfbake::mesh_io {
 
 constexpr size_t kMaxLineBytes = size_t{64} << 20;
 
-inline bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+inline bool is_blank(char c) {
+  static constexpr auto kBlanks = [] {
+    std::array<bool, 256> blanks{};
+    for (const uint8_t blank : {' ', '\t', '\n', '\v', '\f', '\r'}) blanks[blank] = true;
+    return blanks;
+  }();
+  return kBlanks[static_cast<uint8_t>(c)];
+}
 inline bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 inline char lower_case(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }

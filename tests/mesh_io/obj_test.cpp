@@ -86,6 +86,12 @@ TEST(Obj, PolygonsAndSkippedFacesTakeOneNumberEach) {
   EXPECT_EQ(reading.warnings.all()[0].place.line, 5);
 }
 
+TEST(Obj, FacesWithoutCornersMayFillAChunk) {
+  const Reading reading = obj(replaced(std::string(30'000, '\n'), "\n", "f\n") + kFile);
+  EXPECT_EQ(reading.faces, std::vector{30'000});
+  EXPECT_EQ(reading.warnings.all().at(0).count, 30'000);
+}
+
 TEST(Obj, ConcaveFaceMayComeBeforeItsVertices) {
   const Reading reading = obj("f 1 2 3 4\nv 0 0 0\nv 9 1 0\nv 0 2 0\nv 8 1 0\n");
   ASSERT_EQ(reading.soup.size(), 2);
