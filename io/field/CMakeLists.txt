@@ -44,3 +44,6 @@ set(reader_definitions
   SDFBAKE_HELPER_FOLDER="${helper_folder}")
 set_source_files_properties(vdb_read.cpp PROPERTIES COMPILE_DEFINITIONS "${reader_definitions}")
 add_dependencies(sdfbake_field_io sdfbake-vdb-reader)
+# Only at this level does g++ vectorise the loops that shuffle and fill.
+set_source_files_properties(dense_write.cpp vdb_codec.cpp PROPERTIES
+  COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
