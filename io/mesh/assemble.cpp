@@ -103,7 +103,8 @@ void settle_points(const Input& input, Mesh& mesh, Form form) {
   constexpr size_t kRun = size_t{1} << 15;
   Buffer<Vec3d>& points = mesh.points;
   const auto counts = map_runs(points.size(), kRun, [&](size_t begin, size_t end) {
-    return std::count_if(points.data() + begin, points.data() + end, is_flawed);
+    return static_cast<uint64_t>(
+        std::count_if(points.data() + begin, points.data() + end, is_flawed));
   });
   const uint64_t count = std::accumulate(counts.begin(), counts.end(), uint64_t{0});
   if (count == 0) return;

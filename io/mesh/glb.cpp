@@ -11,7 +11,6 @@
 
 #include "io/mesh/formats.hpp"
 #include "io/mesh/gltf_shape.hpp"
-#include "io/mesh/text.hpp"
 
 namespace sdfbake::mesh_io {
 namespace {
@@ -27,7 +26,8 @@ struct Chunks {
 // What follows the header, as far as the header says.
 std::string_view contents_of(const Input& input) {
   const std::string_view bytes = input.bytes;
-  if (!looks_like_glb(bytes)) refuse(input.place(bytes.data()), "a GLB file starts with \"glTF\"");
+  if (!looks_like_glb(bytes))
+    refuse(input.place(begin_of(bytes)), "a GLB file starts with \"glTF\"");
   const size_t size = bytes.size() < kHeaderBytes ? 0 : load<uint32_t>(bytes.data() + 8);
   if (std::max(size, kHeaderBytes) > bytes.size()) {
     refuse(input.place(end_of(bytes)),
@@ -47,10 +47,10 @@ std::string_view contents_of(const Input& input) {
 Chunks chunks_of(const Input& input) {
   Chunks chunks;
   for (std::string_view rest = contents_of(input); rest.size() >= kChunkHeaderBytes;) {
-    const size_t size = load<uint32_t>(rest.data());
+    const size_t size = load<uint32_t>(begin_of(rest));
     const std::string_view type = rest.substr(4, 4);
     if (size > rest.size() - kChunkHeaderBytes) {
-      refuse(input.place(rest.data()), "a chunk is truncated: it runs past the end of the file",
+      refuse(input.place(begin_of(rest)), "a chunk is truncated: it runs past the end of the file",
              kCopyAgain);
     }
     const std::string_view data = rest.substr(kChunkHeaderBytes, size);

@@ -79,7 +79,7 @@ std::shared_ptr<const nlohmann::json> parse_gltf(const Input& input, std::string
     const size_t at = std::min(std::max<size_t>(error.byte, 1) - 1, text.size());
     refuse(input.place(text.data() + at), "the JSON chunk is not valid JSON");
   } catch (const nlohmann::json::out_of_range&) {
-    refuse(input.place(text.data()), "the JSON chunk has a number that is not finite");
+    refuse(input.place(begin_of(text)), "the JSON chunk has a number that is not finite");
   }
 }
 

@@ -35,11 +35,11 @@ void warn_of_surplus(const Input& input, std::string_view rest) {
   if (rest.find_first_not_of('\0') == std::string_view::npos) {
     input.warnings.add("trailing-zeros",
                        "ignored zero bytes at the end of the file; check that it was copied whole",
-                       input.place(rest.data()));
+                       input.place(begin_of(rest)));
   } else if (rest.find_first_not_of("\r\n") != std::string_view::npos) {
     input.warnings.add("surplus-data",
                        "ignored data beyond what the header counts; check that no face is missing",
-                       input.place(rest.data()));
+                       input.place(begin_of(rest)));
   }
 }
 

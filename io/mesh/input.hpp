@@ -15,6 +15,9 @@
 
 namespace sdfbake::mesh_io {
 
+inline const char* begin_of(std::string_view text) { return text.data(); }
+inline const char* end_of(std::string_view text) { return text.data() + text.size(); }
+
 // Readers give places as byte offsets. Those in text become line numbers afterwards, so that no
 // thread has to count lines.
 struct Input {

@@ -34,7 +34,7 @@ bool may_group_thousands(std::string_view word, char separator) {
 
 std::optional<int64_t> whole_number(std::string_view word) {
   int64_t whole = 0;
-  const auto [end, error] = std::from_chars(word.data(), end_of(word), whole);
+  const auto [end, error] = std::from_chars(begin_of(word), end_of(word), whole);
   if (error == std::errc() && end == end_of(word)) return whole;
   double value = 0;
   if (parse_plain(word, value) == 0 || may_group_thousands(word, '.')) return {};

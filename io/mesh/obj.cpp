@@ -42,7 +42,7 @@ bool is_mangled(std::string_view keyword) {
 
 void check_other(const Input& input, std::string_view keyword) {
   if (is_ignored(keyword)) return;
-  const Place place = input.place(keyword.data());
+  const Place place = input.place(begin_of(keyword));
   if (is_word(keyword, "surf")) {
     input.warnings.add("free-form", "skipped a free-form (NURBS) surface; export it as polygons",
                        place);
@@ -75,7 +75,7 @@ Counts count_chunk(const Input& input, std::string_view chunk) {
     } else if (statement.kind == Kind::kFace) {
       const size_t corners = count_words(statement.arguments);
       if (corners < 3 && statement.cut_off) {
-        refuse(input.place(statement.keyword.data()),
+        refuse(input.place(begin_of(statement.keyword)),
                "the file is truncated: it ends in the middle of a face", kCopyAgain);
       }
       counts.add_face(corners);
@@ -91,11 +91,11 @@ Coordinates read_points(const Input& input, std::string_view chunk, Vec3d* point
   ObjStatements statements(input, chunk);
   for (ObjStatement statement{}; statements.next(statement);) {
     if (statement.kind != Kind::kVertex) continue;
-    *points++ = coordinates.take_point(input, statement.arguments, statement.keyword.data());
+    *points++ = coordinates.take_point(input, statement.arguments, begin_of(statement.keyword));
     // Weights and colours are ignored, but not a statement that lost its line end.
     while (!statement.arguments.empty()) {
       if (obj_kind_of(take_word(statement.arguments)) == Kind::kOther) continue;
-      refuse(input.place(statement.keyword.data()), "the line holds more than one statement",
+      refuse(input.place(begin_of(statement.keyword)), "the line holds more than one statement",
              "put each on a line of its own");
     }
   }

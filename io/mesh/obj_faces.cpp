@@ -64,7 +64,7 @@ class FaceStream : public std::streambuf {
   };
 
   void offer(const ObjStatement& statement) {
-    Face face{statement.keyword.data(), points_before_, 0};
+    Face face{begin_of(statement.keyword), points_before_, 0};
     std::string_view rest = statement.arguments;
     size_t size = size_;
     for (skip_blanks(rest); !rest.empty(); skip_blanks(rest)) {

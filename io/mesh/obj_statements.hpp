@@ -61,9 +61,9 @@ class ObjStatements {
 
   [[gnu::always_inline]] std::string_view take_line() {
     const std::string_view line = lines_.take();
-    for (const char* hash = hashes_.next(line.data()); hash < end_of(line);
+    for (const char* hash = hashes_.next(begin_of(line)); hash < end_of(line);
          hash = hashes_.next(hash + 1)) {
-      if (!is_in_number(line, hash - line.data())) return {line.data(), hash};
+      if (!is_in_number(line, hash - begin_of(line))) return {begin_of(line), hash};
     }
     return line;
   }
@@ -80,7 +80,7 @@ class ObjStatements {
       continued = take_continuation(line);
       statement.cut_off = end_of(line) == end_of(input_.bytes);
       joined_.append(" ").append(line);
-      check_line_size(input_, statement.keyword.data(), joined_.size());
+      check_line_size(input_, begin_of(statement.keyword), joined_.size());
     }
     statement.arguments = joined_;
   }

@@ -40,7 +40,7 @@ Run take_text_run(const Input& input, Run& chunk, uint64_t most) {
   if (most < chunk.records) {
     PlyTextRecords records(input, chunk.bytes);
     for (uint64_t i = 0; i <= most; ++i) records.next();
-    run = {nullptr, {chunk.bytes.data(), records.at()}, most};
+    run = {nullptr, {begin_of(chunk.bytes), records.at()}, most};
   }
   chunk.bytes.remove_prefix(run.bytes.size());
   chunk.records -= run.records;
@@ -91,7 +91,7 @@ Run take_binary_run(const Input& input, const PlyHeader& header, const PlyElemen
     for (; records.next() && run.records < most; ++run.records) {
       for (const PlyProperty& property : properties) skip_property(input, records, property);
     }
-    run.bytes = {rest.data(), records.at()};
+    run.bytes = {begin_of(rest), records.at()};
   }
   rest.remove_prefix(run.bytes.size());
   return run;

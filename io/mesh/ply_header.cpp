@@ -33,13 +33,13 @@ Scalar type_of(const Input& input, std::string_view word) {
   for (const TypeNames& names : kTypes) {
     if (is_word(word, names.plain) || is_word(word, names.sized)) return names.type;
   }
-  refuse(input.place(word.data()), excerpt(word) + " is not a PLY property type");
+  refuse(input.place(begin_of(word)), excerpt(word) + " is not a PLY property type");
 }
 
 std::endian order_of(const Input& input, std::string_view word) {
   if (is_word(word, "binary_big_endian")) return std::endian::big;
   if (is_word(word, "binary_little_endian") || is_word(word, "ascii")) return std::endian::little;
-  refuse(input.place(word.data()), excerpt(word) + " is not a PLY format");
+  refuse(input.place(begin_of(word)), excerpt(word) + " is not a PLY format");
 }
 
 PlyElement read_element(const Input& input, std::string_view line) {
@@ -47,7 +47,7 @@ PlyElement read_element(const Input& input, std::string_view line) {
   const std::string_view count_word = take_word(line);
   const std::optional<int64_t> count = whole_number(count_word);
   if (!count || *count < 0) {
-    refuse(input.place(name.data()), excerpt(count_word) + " is not a count of elements");
+    refuse(input.place(begin_of(name)), excerpt(count_word) + " is not a count of elements");
   }
   auto role = PlyElement::Role::kUnused;
   if (is_word(name, "vertex")) role = PlyElement::Role::kVertices;
@@ -84,7 +84,7 @@ void add_property(const Input& input, std::string_view line, PlyElement& element
 void check_elements(const Input& input, const std::vector<PlyElement>& elements) {
   bool has_vertices = false;
   for (const PlyElement& element : elements) {
-    const Place place = input.place(element.name.data());
+    const Place place = input.place(begin_of(element.name));
     const auto has = [&](Role role) {
       return std::count_if(element.properties.begin(), element.properties.end(),
                            [&](const PlyProperty& property) { return property.role == role; }) == 1;
@@ -104,7 +104,7 @@ void check_elements(const Input& input, const std::vector<PlyElement>& elements)
 // first line ends so.
 std::string_view body_after(std::string_view bytes, std::string_view last_line) {
   const std::string_view rest(end_of(last_line), end_of(bytes));
-  const std::string_view first_end(std::find_if(bytes.data(), end_of(bytes), is_line_end),
+  const std::string_view first_end(std::find_if(begin_of(bytes), end_of(bytes), is_line_end),
                                    end_of(bytes));
   const bool lone_returns = first_end.starts_with('\r') && line_end_size(first_end) == 1;
   return rest.substr(std::min(line_end_size(rest), lone_returns ? 1 : rest.size()));
@@ -128,7 +128,7 @@ PlyHeader read_ply_header(const Input& input) {
   for (Lines lines(input, input.bytes); !lines.done();) {
     std::string_view line = lines.take();
     const std::string_view keyword = take_word(line);
-    const Place place = input.place(keyword.data());
+    const Place place = input.place(begin_of(keyword));
     if (lines.done() && !is_word(keyword, "end_header")) break;
     if (is_word(keyword, "format")) {
       if (std::exchange(has_format, true)) refuse(place, "the header has two formats");

@@ -20,7 +20,8 @@ class PlyTextRecords {
   static constexpr Form kForm = Form::kText;
   static constexpr bool kMustReadAll = false;
 
-  PlyTextRecords(const Input& input, std::string_view text, std::endian /*order*/ = {})
+  PlyTextRecords(const Input& input, std::string_view text,
+                 std::endian /*order*/ = std::endian::little)
       : input_(input), lines_(input, text) {}
 
   bool next() {

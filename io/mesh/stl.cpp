@@ -91,16 +91,16 @@ struct TextChunk {
     for (auto word = take_word(text); !word.empty(); word = take_word(text)) {
       const bool cut_off = end_of(word) == end_of(input.bytes) && !closed;
       if (is_word(word, std::string_view("facet").substr(0, cut_off ? word.size() : SIZE_MAX))) {
-        read_facet(input, text, word.data());
+        read_facet(input, text, begin_of(word));
         closed = false;
       } else if (is_word(word, "vertex")) {
-        refuse(input.place(word.data()), "a vertex is outside any facet");
+        refuse(input.place(begin_of(word)), "a vertex is outside any facet");
       } else {
         const bool ends_solid = is_word(word.substr(0, 8), "endsolid") || is_word(word, "end");
         closed = closed || ends_solid;
         if (!ends_solid && !is_word(word.substr(0, 5), "solid") && word[0] != '#') {
           input.warnings.add("unknown-statement", "skipped the unknown statement " + excerpt(word),
-                             input.place(word.data()));
+                             input.place(begin_of(word)));
         }
         skip_name(text, word[0] != '#');
       }
@@ -128,7 +128,7 @@ struct TextChunk {
     for (bool in_loop = false;;) {
       const std::string_view word = take_word(text);
       if (is_word(word, "vertex")) {
-        points.push_back(coordinates.take_point(input, text, word.data()));
+        points.push_back(coordinates.take_point(input, text, begin_of(word)));
         in_loop = true;
       } else if (is_word(word, "loop") || is_word(word, "endloop") || is_word(word, "end")) {
         in_loop = true;
@@ -143,7 +143,7 @@ struct TextChunk {
       } else if (word[0] == '#') {
         skip_name(text, false);
       } else if (in_loop && is_letter(word[0])) {
-        refuse(input.place(word.data()),
+        refuse(input.place(begin_of(word)),
                "expected \"vertex\" or \"endloop\", not " + excerpt(word));
       }
     }
@@ -152,7 +152,7 @@ struct TextChunk {
 
   // Some exporters write "end facet".
   static bool follows_end(const Input& input, std::string_view word) {
-    const std::string_view before(input.bytes.data(), word.data());
+    const std::string_view before(begin_of(input.bytes), begin_of(word));
     return before.size() >= 4 && is_word(before.substr(before.size() - 4), "end ");
   }
 };

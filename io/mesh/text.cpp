@@ -14,7 +14,7 @@ const char* next_border(std::string_view text, const char* at, const MaySplit& m
     if (at == end) break;
     const char* line = at;
     while (!is_line_end(line[-1])) --line;
-    if (!may_split || may_split({text.data(), line_end}, {at, end})) return line;
+    if (!may_split || may_split({begin_of(text), line_end}, {at, end})) return line;
   }
   return end;
 }
@@ -33,7 +33,7 @@ std::vector<std::string_view> split_lines(std::string_view text, const MaySplit&
   std::vector<std::string_view> chunks;
   while (!text.empty()) {
     const char* target = text.data() + std::min(chunk_bytes, text.size());
-    chunks.emplace_back(text.data(), next_border(text, target, may_split));
+    chunks.emplace_back(begin_of(text), next_border(text, target, may_split));
     text.remove_prefix(chunks.back().size());
   }
   return chunks;

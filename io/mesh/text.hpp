@@ -26,7 +26,6 @@ inline bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 inline char lower_case(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
 inline bool is_letter(char c) { return lower_case(c) >= 'a' && lower_case(c) <= 'z'; }
-inline const char* end_of(std::string_view text) { return text.data() + text.size(); }
 
 // Whether `word` is the lower-case `keyword`, in any letter case.
 inline bool is_word(std::string_view word, std::string_view keyword) {
@@ -46,7 +45,7 @@ inline std::string_view take_word(std::string_view& text) {
   skip_blanks(text);
   size_t size = 0;
   while (size < text.size() && !is_blank(text[size])) ++size;
-  const std::string_view word(text.data(), size);
+  const std::string_view word(begin_of(text), size);
   text.remove_prefix(size);
   return word;
 }
