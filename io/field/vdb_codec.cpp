@@ -69,16 +69,26 @@ size_t VdbCodec::to_blosc(const char* values, int count, int value_bytes, char* 
   const bool split = count >= kSplitFrom;
   const int stream_bytes = split ? count : bytes;
 
-  int size = sizeof(BloscHeader);
-  for (const char* stream = planes; stream < planes + bytes; stream += stream_bytes) {
-    char* data = out + size + sizeof(int32_t);
+  // Once one of the values' bytes does not compress, the less significant ones are noise too.
+  const int streams = split ? value_bytes : 1;
+  char packed[kLeafBytes];
+  int32_t packed_bytes[sizeof(float)] = {};
+  for (int i = streams - 1; i >= 0; --i) {
     LZ4_resetStream_fast(&state_->lz4);
-    int32_t packed =
-        LZ4_compress_fast_continue(&state_->lz4, stream, data, stream_bytes, stream_bytes - 1, 1);
+    packed_bytes[i] =
+        LZ4_compress_fast_continue(&state_->lz4, planes + i * stream_bytes,
+                                   packed + i * stream_bytes, stream_bytes, stream_bytes - 1, 1);
+    if (packed_bytes[i] == 0) break;
+  }
+
+  int size = sizeof(BloscHeader);
+  for (int i = 0; i < streams; ++i) {
     // A stream as long as its content is a plain copy.
-    if (packed == 0) std::memcpy(data, stream, packed = stream_bytes);
-    std::memcpy(out + size, &packed, sizeof packed);
-    size += static_cast<int>(sizeof packed) + packed;
+    const int32_t length = packed_bytes[i] > 0 ? packed_bytes[i] : stream_bytes;
+    std::memcpy(out + size, &length, sizeof length);
+    std::memcpy(out + size + sizeof length,
+                (packed_bytes[i] > 0 ? packed : planes) + i * stream_bytes, length);
+    size += static_cast<int>(sizeof length) + length;
   }
   const BloscHeader header = {
       .flags = static_cast<uint8_t>(kLz4 | kShuffled | (split ? 0 : kNotSplit)),

@@ -13,6 +13,8 @@ target_include_directories(sdfbake_openvdb SYSTEM INTERFACE "${OPENVDB_INCLUDE_D
 target_link_libraries(sdfbake_openvdb INTERFACE "${OPENVDB_LIBRARY}" TBB::tbb)
 # Its templates' static members must be one and the same in the library and in the program.
 target_compile_options(sdfbake_openvdb INTERFACE -fvisibility=default)
+# conda-forge's build needs a newer libstdc++ than the compiler's, and finds it beside itself.
+target_link_options(sdfbake_openvdb INTERFACE LINKER:--allow-shlib-undefined)
 if(openvdb_version VERSION_LESS 11)
   target_compile_options(sdfbake_openvdb INTERFACE
     "SHELL:-include \"${CMAKE_CURRENT_SOURCE_DIR}/boost_enum.hpp\"")
