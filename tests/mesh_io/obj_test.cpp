@@ -28,27 +28,9 @@ TEST(Obj, EverySpellingGivesTheNearestDouble) {
 }
 
 TEST(Obj, CoordinateIsNeverGuessed) {
-  for (const char* z : {"",
-                        "-",
-                        ".",
-                        "1e",
-                        "1e+",
-                        "+-1",
-                        "1.5.2",
-                        "1,5,2",
-                        "1,000.5",
-                        "1.0-2.0",
-                        "0x10",
-                        "1.5mm",
-                        "1.\0015",
-                        "1.#INF",
-                        "-1,#QNAN",
-                        "1.#J",
-                        "inf",
-                        "NaN",
-                        "1e309",
-                        "\xe2\x88\x92"
-                        "1"}) {
+  for (const char* z : {"",         "-",       ".",       "1e",   "1e+",   "+-1",          "1.5.2",
+                        "1,5,2",    "1,000.5", "1.0-2.0", "0x10", "1.5mm", "1.\0015",      "1.#INF",
+                        "-1,#QNAN", "1.#J",    "inf",     "NaN",  "1e309", "\342\210\2221"}) {
     EXPECT_TRUE(is_refused("a.obj", with_z(z), "^a.obj:4: the vertex")) << z;
   }
 }
