@@ -109,7 +109,7 @@ class Header {
   // Other tools pass keys on when they crop or resample, so a record counts only if it still fits.
   std::optional<FieldRecord> record() const {
     if (record_.empty()) return {};
-    const FieldRecord record = parse_record(record_, file_).record;
+    FieldRecord record = parse_record(record_, file_).record;
     if (!same_samples(grid(), record.layout.grid)) return {};
     return record;
   }

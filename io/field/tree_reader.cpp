@@ -14,7 +14,7 @@ namespace {
 std::optional<FieldRecord> fitting_record(const TreeHeader& header, const InputFile& file) {
   const Grid lattice = lattice_of(header.map, file);
   if (header.record.empty()) return {};
-  const FieldRecord record = parse_record(header.record, file).record;
+  FieldRecord record = parse_record(header.record, file).record;
   const Grid& grid = record.layout.grid;
   const bool fits = grid.voxel_size == lattice.voxel_size &&
                     grid.position(tree_shift(grid)) == lattice.origin_world &&

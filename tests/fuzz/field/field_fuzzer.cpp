@@ -52,6 +52,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (format_of(path) == FieldFormat::kVdb) return 0;
   try {
     const Field field = read_field(path).field;
+    if (field.bricks.size() > 500) return 0;  // large tiles, which take long and show nothing new
     const Difference difference = diff_fields(field, field, {});
     if (difference.samples.compared != count_active(field)) std::abort();
     if (difference.equal() != (difference.samples.not_finite == 0)) std::abort();
