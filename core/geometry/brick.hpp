@@ -58,6 +58,15 @@ SDFBAKE_SHARED int count_bits(uint64_t word) {
 #endif
 }
 
+// The number of the lowest set bit; there is one.
+SDFBAKE_SHARED int lowest_bit(uint32_t word) {
+#ifdef __CUDA_ARCH__
+  return __ffs(static_cast<int>(word)) - 1;
+#else
+  return __builtin_ctz(word);
+#endif
+}
+
 // A set of bits, laid out as OpenVDB's node masks are.
 template <int Bits>
 struct Mask {

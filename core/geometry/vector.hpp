@@ -6,11 +6,22 @@
 #include <limits>
 
 // Marks what runs on both the host and the device. Inlining is forced so that a caller compiled
-// for wider vector instructions gets its own copy.
+// for wider vector instructions gets its own copy; SDFBAKE_INLINE does that for a lambda.
 #ifdef __CUDACC__
 #define SDFBAKE_SHARED __host__ __device__ __forceinline__
+#define SDFBAKE_INLINE
 #else
 #define SDFBAKE_SHARED __attribute__((always_inline)) inline
+#define SDFBAKE_INLINE __attribute__((always_inline))
+#endif
+
+// Before a short loop over an array that has to stay in registers.
+#if defined(__CUDA_ARCH__) || defined(__clang__)
+#define SDFBAKE_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define SDFBAKE_UNROLL
+#else
+#define SDFBAKE_UNROLL _Pragma("GCC unroll 8")
 #endif
 
 namespace sdfbake {
@@ -28,6 +39,33 @@ template <class T>
 SDFBAKE_SHARED constexpr T clamped(T value, T low, T high) {
   return lesser(greater(value, low), high);
 }
+
+// One instruction on the device too. For where the sign of a zero cannot reach the result.
+SDFBAKE_SHARED float fast_min(float a, float b) {
+#ifdef __CUDA_ARCH__
+  return fminf(a, b);
+#else
+  return lesser(a, b);
+#endif
+}
+SDFBAKE_SHARED float fast_max(float a, float b) {
+#ifdef __CUDA_ARCH__
+  return fmaxf(a, b);
+#else
+  return greater(a, b);
+#endif
+}
+
+// Rounds towards minus infinity, which a cast does not.
+SDFBAKE_SHARED int32_t round_down(double value) {
+#ifdef __CUDA_ARCH__
+  return __double2int_rd(value);
+#else
+  const auto truncated = static_cast<int32_t>(value);
+  return truncated - (value < truncated ? 1 : 0);
+#endif
+}
+SDFBAKE_SHARED int32_t round_up(double value) { return -round_down(-value); }
 
 template <class T>
 struct Vec3 {
@@ -121,6 +159,7 @@ struct Box {
   SDFBAKE_SHARED constexpr bool holds(const Box& other) const {
     return holds(other.low) && holds(other.high);
   }
+  SDFBAKE_SHARED constexpr Vec3<T> centre() const { return (low + high) * T{0.5}; }
   template <class U>
   SDFBAKE_SHARED constexpr Box<U> as() const {
     return {low.template as<U>(), high.template as<U>()};
@@ -135,6 +174,12 @@ template <class T>
 SDFBAKE_SHARED constexpr T squared_gap(const Box<T>& a, const Box<T>& b) {
   const Vec3<T> gap = greater(greater(a.low - b.high, b.low - a.high), Vec3<T>{0, 0, 0});
   return dot(gap, gap);
+}
+
+// The whole-numbered points in a box.
+SDFBAKE_SHARED Box<int32_t> samples_in(const Box<double>& box) {
+  return {{round_up(box.low.x), round_up(box.low.y), round_up(box.low.z)},
+          {round_down(box.high.x), round_down(box.high.y), round_down(box.high.z)}};
 }
 
 // A triangle as three indices into a list of points.

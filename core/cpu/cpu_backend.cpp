@@ -1,0 +1,132 @@
+// The CPU back end. A task owns whole bricks, so distances need no atomics.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <mutex>
+
+#include "core/backend.hpp"
+#include "core/cpu/host_device.hpp"
+
+namespace sdfbake {
+namespace {
+
+// Memory for packed values. A task borrows a chunk of its own, so that threads do not meet on a
+// page, and returns what is left of it for the next task.
+class ValueChunks {
+ public:
+  explicit ValueChunks(MemoryMeter& meter) : meter_(meter) {}
+
+  // At least enough for one full brick with its faces.
+  static constexpr size_t kLeastWords = 2 * kBrickSamples;
+
+  std::span<float> borrow() {
+    const std::lock_guard lock(mutex_);
+    if (!spare_.empty()) {
+      const std::span<float> rest = spare_.back();
+      spare_.pop_back();
+      return rest;
+    }
+    constexpr size_t kChunkBytes = size_t{2} << 20;
+    meter_.take(kChunkBytes);
+    auto chunk = std::make_shared<Buffer<float>>(kChunkBytes / sizeof(float));
+    chunks_.push_back(chunk);
+    return *chunk;
+  }
+
+  void give_back(std::span<float> rest) {
+    const std::lock_guard lock(mutex_);
+    if (rest.size() >= kLeastWords) spare_.push_back(rest);
+  }
+
+  std::vector<std::shared_ptr<void>> release() && { return std::move(chunks_); }
+
+ private:
+  MemoryMeter& meter_;
+  std::mutex mutex_;
+  std::vector<std::shared_ptr<void>> chunks_;
+  std::vector<std::span<float>> spare_;
+};
+
+void copy_in_parallel(void* to, const void* from, size_t bytes) {
+  parallel_ranges(bytes, size_t{2} << 20, [&](size_t begin, size_t end) {
+    std::memcpy(static_cast<char*>(to) + begin, static_cast<const char*>(from) + begin,
+                end - begin);
+  });
+}
+
+class CpuBackend : public Backend {
+ public:
+  explicit CpuBackend(const CpuKernels& kernels) : kernels_(kernels) {}
+
+  std::string name() const override { return "cpu"; }
+
+  Computed compute(const Surface& surface, const Plan& plan, const RunControl& control) override {
+    const Job job = make_host_job(surface, plan);
+    MemoryMeter meter(control);
+    return compute_in_regions(plan, 1, control, [&](const Region& region, const auto& progress) {
+      HostDevice device(kernels_, meter);
+      const SignedRegion signed_region = pair_and_sign(device, job, region);
+      ValueChunks chunks(meter);
+      finish_bricks(job, signed_region, chunks, progress);
+      RegionField part = fetch_region(signed_region, copy_in_parallel);
+      part.storage = std::move(chunks).release();
+      return part;
+    });
+  }
+
+ private:
+  void finish_bricks(const Job& job, const SignedRegion& region, ValueChunks& chunks,
+                     const std::function<void(double)>& progress) const {
+    const size_t count = region.bricks.count;
+    // Enough bricks a task to pay for it, but no more: a brick may have thousands of triangles.
+    const size_t grain = job.search ? 1 : 1 + 256 * count / (count * 4 + region.pairs.count + 1);
+    std::atomic<size_t> done = 0;
+    parallel_for((count + grain - 1) / grain, 1, [&](size_t task) {
+      const size_t begin = task * grain;
+      const size_t end = std::min(count, begin + grain);
+      std::span<float> room = chunks.borrow();
+      for (size_t i = begin; i < end; ++i) {
+        if (room.size() < ValueChunks::kLeastWords) room = chunks.borrow();
+        int32_t faces[kBrickSamples];
+        Brick& brick = region.bricks.records[i];
+        brick.values = room.data();
+        brick.faces = faces;
+        kernels_.finish_brick(job, region, i);
+        const size_t active = brick.active.count();
+        room = room.subspan(active);
+        brick.faces = nullptr;
+        if (job.with_faces) {
+          brick.faces =
+              static_cast<int32_t*>(std::memcpy(room.data(), faces, active * sizeof(int32_t)));
+          room = room.subspan(active);
+        }
+      }
+      chunks.give_back(room);
+      progress(static_cast<double>(done += end - begin) / static_cast<double>(count));
+    });
+  }
+
+  const CpuKernels& kernels_;
+};
+
+}  // namespace
+
+std::vector<std::string> cpu_instruction_sets() {
+  std::vector<std::string> names;
+  for (const CpuKernels& kernels : cpu_kernels()) {
+    if (kernels.is_supported()) names.emplace_back(kernels.name);
+  }
+  return names;
+}
+
+std::unique_ptr<Backend> make_cpu_backend(const std::string& instruction_set) {
+  for (const CpuKernels& kernels : cpu_kernels()) {
+    if (kernels.is_supported() && (instruction_set.empty() || instruction_set == kernels.name)) {
+      return std::make_unique<CpuBackend>(kernels);
+    }
+  }
+  throw Error(Fault::kMachine, {}, "this CPU has no instruction set called " + instruction_set,
+              fmt::format("choose from {}", fmt::join(cpu_instruction_sets(), ", ")));
+}
+
+}  // namespace sdfbake

@@ -1,0 +1,90 @@
+// The CPU's threads as a Device; see core/pipeline/device.hpp.
+#pragma once
+
+#include <atomic>
+#include <cstring>
+#include <vector>
+
+#include "core/cpu/kernels.hpp"
+#include "core/parallel.hpp"
+#include "core/pipeline/assemble.hpp"
+
+namespace sdfbake {
+
+// Counts a job's memory against what it may take.
+class MemoryMeter {
+ public:
+  explicit MemoryMeter(const RunControl& control) : control_(control) {}
+  void take(size_t bytes) { check_memory(used_ += bytes, control_); }
+  void give_back(size_t bytes) { used_ -= bytes; }
+
+ private:
+  const RunControl& control_;
+  std::atomic<uint64_t> used_ = 0;
+};
+
+class HostDevice {
+ public:
+  static constexpr int kBrickGrain = 64;
+  static constexpr int kColumnGrain = 4096;
+
+  HostDevice(const CpuKernels& kernels, MemoryMeter& meter) : kernels_(kernels), meter_(meter) {}
+  HostDevice(const HostDevice&) = delete;
+  HostDevice& operator=(const HostDevice&) = delete;
+  ~HostDevice() {
+    for (const Buffer<char>& array : arrays_) meter_.give_back(array.size());
+  }
+
+  template <class T>
+  T* allocate(size_t count) {
+    meter_.take(count * sizeof(T));
+    return reinterpret_cast<T*>(arrays_.emplace_back(count * sizeof(T)).data());
+  }
+
+  template <class T>
+  T* zeroed(size_t count) {
+    T* array = allocate<T>(count);
+    parallel_ranges(count, (size_t{2} << 20) / sizeof(T), [&](size_t begin, size_t end) {
+      std::memset(array + begin, 0, (end - begin) * sizeof(T));
+    });
+    return array;
+  }
+
+  template <class Body>
+  void for_each(const char* /*name*/, size_t count, const Body& body) {
+    parallel_for(count, 256, body);
+  }
+
+  template <class Body>
+  void for_each_long(const char* /*name*/, size_t count, const Body& body) {
+    parallel_for(count, 8, body);
+  }
+
+  template <class Body>
+  void for_each_share(const char* /*name*/, const Shares& shares, const Body& body) {
+    parallel_ranges(shares.total, 64, [&](size_t begin, size_t end) {
+      uint32_t item = shares.item_of(static_cast<uint32_t>(begin));
+      for (auto n = static_cast<uint32_t>(begin); n < end; ++n) {
+        while (shares.starts[item + 1] <= n) ++item;
+        body(n, item, n - shares.starts[item]);
+      }
+    });
+  }
+
+  static uint32_t scan(uint32_t* values, size_t count) {
+    const uint64_t total = exclusive_scan(values, count);
+    if (total > kMaxCount) throw RegionTooLarge();
+    return values[count] = static_cast<uint32_t>(total);
+  }
+
+  void wind_packets(size_t count, const WindStage& stage) {
+    parallel_for(count, 16, [&](size_t packet) { kernels_.wind_packet(stage, packet); });
+  }
+
+ private:
+  const CpuKernels& kernels_;
+  MemoryMeter& meter_;
+  std::vector<Buffer<char>> arrays_;
+};
+
+}  // namespace sdfbake

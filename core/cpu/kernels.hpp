@@ -1,0 +1,22 @@
+// The CPU's hot loops, compiled once for each set of vector instructions.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "core/pipeline/region.hpp"
+
+namespace sdfbake {
+
+struct CpuKernels {
+  const char* name;
+  bool (*is_supported)();
+  // Fills in a chosen brick's record. Its `values` and `faces` point to room for 512 each.
+  void (*finish_brick)(const Job& job, const SignedRegion& region, size_t brick);
+  void (*wind_packet)(const WindStage& stage, size_t packet);
+};
+
+// Best first; the last runs anywhere.
+std::span<const CpuKernels> cpu_kernels();
+
+}  // namespace sdfbake

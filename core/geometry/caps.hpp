@@ -1,0 +1,229 @@
+// Inside and outside for open meshes.
+//
+// Caps close the mesh, so that an exact crossing count N exists. The mesh's own winding number is
+// then N - W, where W is the caps'. W is summed through a tree whose distant nodes count as dipoles
+// (Barill et al. 2018), with a bound on the error; where the bound leaves the side in doubt, the
+// sum is taken again more finely. Away from the caps W is smooth, so one sum settles a whole cell.
+#pragma once
+
+#include "core/geometry/packet.hpp"
+#include "core/geometry/solid_angle.hpp"
+#include "core/geometry/tree.hpp"
+
+namespace sdfbake {
+
+// Next to a flat sheet the winding number is a hair below 0.5. Aiming above that, with an error of
+// at most kSlack, keeps a sheet outside and is still right wherever the contract asks: from 0.55.
+constexpr float kInsideFrom = 0.525F;
+constexpr float kSlack = 0.021F;  // leaves 0.004 for rounding
+// The first sum takes a node as a dipole if that errs by at most this; each next, by a 16th of it.
+constexpr float kFirstTolerance = 4e-4F;
+constexpr float kRefinement = 1.0F / 16;
+
+// Between a block and a brick, cells of this side get their own try at settling the sign.
+constexpr int kGroupSide = 32;
+
+struct Cap {
+  SnappedTriangle corners;
+  uint32_t rim;  // bit k: the edge from corner k is an open edge of the mesh
+};
+
+// Lengths are in voxels; all but `centre` and `radius` are divided by 4 pi.
+struct CapNode {
+  Vec3f centre;
+  float radius;
+  Vec3f dipole;  // the sum of area times normal
+  float area;
+  float rim_length;
+  // At a gap g from the node's sphere, the dipole errs by at most first / g^3 + second / g^4.
+  float first_error, second_error;
+};
+
+struct CapTreeView {
+  TreeShape shape;
+  const CapNode* nodes;
+  const Cap* caps;
+};
+
+// The counts N that mean outside.
+struct OutsideCounts {
+  int32_t low, high;
+
+  SDFBAKE_SHARED static constexpr OutsideCounts unsettled() { return {1, 0}; }
+  SDFBAKE_SHARED bool settled() const { return low <= high; }
+  SDFBAKE_SHARED bool inside(int count) const { return count < low || count > high; }
+  SDFBAKE_SHARED bool inside_twice(int count) const { return count < low - 1 || count > high + 1; }
+};
+
+SDFBAKE_SHARED OutsideCounts outside_counts(float cap_winding) {
+  return {round_up(cap_winding - kInsideFrom), round_down(cap_winding + kInsideFrom)};
+}
+
+// Whether an error of this size could put a count on the wrong side by more than the slack.
+SDFBAKE_SHARED bool in_doubt(float cap_winding, int count, float error) {
+  return std::abs(std::abs(static_cast<float>(count) - cap_winding) - kInsideFrom) < error - kSlack;
+}
+SDFBAKE_SHARED bool in_doubt(float cap_winding, float error) {
+  const int below = round_down(cap_winding);
+  return in_doubt(cap_winding, below, error) || in_doubt(cap_winding, below + 1, error);
+}
+
+SDFBAKE_SHARED float dipole_winding(const CapNode& node, Vec3f to_centre) {
+  const float squared = dot(to_centre, to_centre);
+  return dot(node.dipole, to_centre) / (squared * sqrtf(squared));
+}
+
+// Calls far(node, gap) for nodes that will do as dipoles throughout a ball, and near(cap) for the
+// other caps, until stop() holds. Returns the bound on the dipoles' error.
+template <class Far, class Near, class Stop>
+SDFBAKE_SHARED float walk_caps(const CapTreeView& tree, Vec3f centre, float radius, float tolerance,
+                               Far far, Near near, Stop stop) {
+  float error = 0;
+  tree.shape.walk(
+      [&](uint32_t index) SDFBAKE_INLINE {
+        if (stop()) return false;
+        const CapNode& node = tree.nodes[index];
+        const float gap = length(node.centre - centre) - node.radius - radius;
+        const float fourth_power = gap * gap * (gap * gap);
+        const float excess = node.first_error * gap + node.second_error;
+        if (gap < 0.05F || excess > tolerance * fourth_power) return true;
+        error += excess / fourth_power;
+        far(node, gap);
+        return false;
+      },
+      [&](uint32_t item) SDFBAKE_INLINE { near(tree.caps[item]); });
+  return error;
+}
+
+// Two bounds on the gradient of W throughout a ball. One treats the caps as a sheet of dipoles and
+// suits a mesh full of cracks; the other treats the rim as a current, and suits a hole.
+struct GradientBounds {
+  float by_area = 0, by_rim = 0;
+  bool touched = false;  // a cap may pass through the ball, and W jumps there
+
+  SDFBAKE_SHARED void add(const CapNode& node, float gap) {
+    const float inverse = 1 / gap;
+    by_area += 2 * node.area * inverse * inverse * inverse;
+    by_rim += node.rim_length * inverse * inverse;
+  }
+
+  // `t` is relative to the ball's centre.
+  SDFBAKE_SHARED void add(const Corners& t, uint32_t rim, double radius) {
+    constexpr double kQuarterOverPi = 0.07957747154594767;
+    const Vec3d normal = t.normal();
+    const Vec3d corners[] = {t.a, t.b, t.c, t.a};
+    double gap = 1e30;
+    double by_edges = 0;
+    bool over_face = true;
+    SDFBAKE_UNROLL
+    for (int k = 0; k < 3; ++k) {
+      const Vec3d edge = corners[k + 1] - corners[k];
+      const double squared = dot(edge, edge);
+      const double along = clamped(-dot(corners[k], edge) / (squared + 1e-30), 0.0, 1.0);
+      const double edge_gap = greater(length(corners[k] + edge * along) - radius, 1e-6);
+      const double bound = lesser(std::sqrt(squared), 2 * edge_gap) / (edge_gap * edge_gap);
+      if ((rim >> k & 1) != 0) by_rim += static_cast<float>(bound * kQuarterOverPi);
+      by_edges += bound;
+      gap = lesser(gap, edge_gap);
+      over_face = over_face && dot(cross(corners[k], edge), normal) > 0;
+    }
+    const double twice_area = length(normal);
+    if (over_face) gap = std::abs(dot(t.a, normal)) / twice_area - radius;
+    touched = touched || gap < 0.01;
+    if (touched) return;
+    by_area +=
+        static_cast<float>(lesser(twice_area / (gap * gap * gap), by_edges) * kQuarterOverPi);
+  }
+};
+
+// The counts that mean outside throughout a box of samples, if one sum can tell.
+SDFBAKE_SHARED OutsideCounts settle_cell(const CapTreeView& tree, const Box<int32_t>& cell) {
+  if (cell.empty()) return {0, 0};
+  const Vec3f centre = cell.as<float>().centre();
+  const float radius = length(centre - cell.low.as<float>());
+  float tolerance = kFirstTolerance;
+  while (true) {
+    float winding = 0;
+    GradientBounds gradient;
+    const float error = walk_caps(
+        tree, centre, radius, tolerance,
+        [&](const CapNode& node, float gap) SDFBAKE_INLINE {
+          winding += dipole_winding(node, node.centre - centre);
+          gradient.add(node, gap);
+        },
+        [&](const Cap& cap) SDFBAKE_INLINE {
+          const Corners t = cap.corners.voxels();
+          const Vec3d from = centre.as<double>();
+          const Corners seen = {t.a - from, t.b - from, t.c - from};
+          winding += static_cast<float>(solid_angle(seen.a, seen.b, seen.c).winding);
+          gradient.add(seen, cap.rim, radius);
+        },
+        [&]() SDFBAKE_INLINE {
+          return gradient.touched || radius * lesser(gradient.by_area, gradient.by_rim) > 0.5F;
+        });
+    const float variation = radius * lesser(gradient.by_area, gradient.by_rim);
+    if (gradient.touched || variation > 0.5F) return OutsideCounts::unsettled();
+    if (!in_doubt(winding, error + variation)) return outside_counts(winding);
+    // A finer sum is worth its cost only if it is cheap: smaller cells come next anyway.
+    if (error > 0.05F || in_doubt(winding, error / 4 + variation))
+      return OutsideCounts::unsettled();
+    tolerance *= kRefinement;
+  }
+}
+
+// Adds one cap's winding number at each of a packet's samples.
+template <class Lanes>
+SDFBAKE_SHARED void add_cap(const SnappedTriangle& t, Vec3i first,
+                            const LaneOffsets<Lanes>& offsets, float* __restrict windings) {
+  constexpr float kStep = 1.0F / kSnap;
+  const Vec3f a = (t.a - first * kSnap).as<float>() * kStep;
+  const Vec3f b = (t.b - first * kSnap).as<float>() * kStep;
+  const Vec3f c = (t.c - first * kSnap).as<float>() * kStep;
+  int delicate[Lanes::kEach];
+  int any_delicate = 0;
+  for (int i = 0; i < Lanes::kEach; ++i) {
+    const SolidAngle<float> angle = solid_angle(a - offsets[i], b - offsets[i], c - offsets[i]);
+    windings[i] += angle.delicate ? 0 : angle.winding;
+    delicate[i] = angle.delicate ? 1 : 0;
+    any_delicate |= delicate[i];
+  }
+  if (any_delicate == 0) return;
+  for (int i = 0; i < Lanes::kEach; ++i) {
+    if (delicate[i] == 0) continue;
+    const Vec3i sample = first + lane_offset(Lanes::lane(i));
+    windings[i] += static_cast<float>(careful_winding(t, sample * kSnap));
+  }
+}
+
+// W at each of this thread's samples of a packet, finely enough to tell the side given its count.
+// Samples outside the box have no count, and no say.
+template <class Lanes>
+SDFBAKE_SHARED void wind_packet(const CapTreeView& tree, const Box<int32_t>& box, Vec3i first,
+                                const int* counts, float* __restrict windings) {
+  constexpr float kRadius = 2.6F;  // half the packet's diagonal
+  const LaneOffsets<Lanes> offsets({0, 0, 0});
+  float tolerance = kFirstTolerance;
+  while (true) {
+    for (int i = 0; i < Lanes::kEach; ++i) windings[i] = 0;
+    const float error = walk_caps(
+        tree, first.as<float>() + 1.5F, kRadius, tolerance,
+        [&](const CapNode& shared_node, float /*gap*/) SDFBAKE_INLINE {
+          const CapNode node = shared_node;
+          const Vec3f centre = node.centre - first.as<float>();
+          for (int i = 0; i < Lanes::kEach; ++i) {
+            windings[i] += dipole_winding(node, centre - offsets[i]);
+          }
+        },
+        [&](const Cap& cap) SDFBAKE_INLINE { add_cap(cap.corners, first, offsets, windings); },
+        []() SDFBAKE_INLINE { return false; });
+    bool doubt = false;
+    for (int i = 0; i < Lanes::kEach; ++i) {
+      doubt = doubt || (in_doubt(windings[i], counts[i], error) &&
+                        box.holds(first + lane_offset(Lanes::lane(i))));
+    }
+    if (!Lanes::any(doubt)) return;
+    tolerance *= kRefinement;
+  }
+}
+
+}  // namespace sdfbake

@@ -1,0 +1,57 @@
+// Walks a bounding volume hierarchy. core/box_tree.hpp builds one.
+#pragma once
+
+#include "core/geometry/brick.hpp"
+
+namespace sdfbake {
+
+// A complete binary tree over items in a row, so it needs no links and a walk needs no stack. The
+// root is node 1, node n has the children 2n and 2n + 1, and each halves its parent's items.
+struct TreeShape {
+  uint32_t items = 0;
+  int depth = 0;
+
+  SDFBAKE_SHARED uint32_t first_leaf() const { return 1U << depth; }
+  SDFBAKE_SHARED uint32_t nodes() const { return 2U << depth; }
+  // Where the items of a node at some level start; the next node's start ends them.
+  SDFBAKE_SHARED uint32_t start(uint32_t node, int level) const {
+    return static_cast<uint32_t>(uint64_t{node - (1U << level)} * items >> level);
+  }
+
+  // Goes into each node for which enter(node) holds, and calls visit(item) in the leaves it enters.
+  template <class Enter, class Visit>
+  SDFBAKE_SHARED void walk(Enter enter, Visit visit) const {
+    walk([](uint32_t) SDFBAKE_INLINE { return false; }, enter, visit);
+  }
+
+  // The same, but second_first(node) says which child of an entered node comes first.
+  template <class SecondFirst, class Enter, class Visit>
+  SDFBAKE_SHARED void walk(SecondFirst second_first, Enter enter, Visit visit) const {
+    if (items == 0) return;
+    uint32_t node = 1;
+    uint32_t waiting = 0;  // a bit for each level up from here whose sibling is still to come
+    while (true) {
+      if (enter(node)) {
+        if (node < first_leaf()) {
+          node = 2 * node + (second_first(node) ? 1 : 0);
+          waiting = 2 * waiting + 1;
+          continue;
+        }
+        const uint32_t end = start(node + 1, depth);
+        for (uint32_t item = start(node, depth); item < end; ++item) visit(item);
+      }
+      if (waiting == 0) return;
+      const int levels = lowest_bit(waiting);
+      node = (node >> levels) ^ 1;
+      waiting = (waiting >> levels) ^ 1;
+    }
+  }
+};
+
+struct BoxTreeView {
+  TreeShape shape;
+  const Box<float>* node_boxes;
+  const Box<float>* item_boxes;
+};
+
+}  // namespace sdfbake

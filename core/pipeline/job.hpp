@@ -1,0 +1,69 @@
+// A bake as plain values and pointers, which host and device code can both hold.
+#pragma once
+
+#include <span>
+
+#include "core/geometry/caps.hpp"
+#include "core/geometry/sample.hpp"
+#include "core/geometry/search.hpp"
+#include "core/plan.hpp"
+#include "core/surface.hpp"
+
+namespace sdfbake {
+
+// Samples are counted from Plan::base. The members named as in Surface mean the same.
+struct Job {
+  Box<int32_t> box;
+  ValueRule rule;
+  // How far from the mesh, in voxels, a distance is needed on each side; with a margin, so that
+  // whether a triangle just beyond is measured or not cannot change a sample.
+  float inside_reach, outside_reach;
+  // The larger finite one, and at least a voxel: a cell that no triangle is this near has one
+  // count.
+  float near_reach;
+  bool with_faces;
+  bool search;
+
+  const Vec3d* points;
+  const Triangle* triangles;
+  uint32_t triangle_count;
+  uint32_t measured;
+  const int32_t* faces;
+  const Triangle* closed;
+  uint32_t closed_count;
+  CapTreeView caps;
+  SearchTreeView search_tree;
+
+  SDFBAKE_SHARED bool is_open() const { return caps.shape.items > 0; }
+  SDFBAKE_SHARED float reach(bool inside) const { return inside ? inside_reach : outside_reach; }
+  SDFBAKE_SHARED uint32_t face_of(uint32_t triangle) const {
+    return faces == nullptr ? triangle : static_cast<uint32_t>(faces[triangle]);
+  }
+};
+
+// The members that do not come from the surface.
+Job job_settings(const Plan& plan);
+
+// place(array) returns where the back end can read that array, or null for an empty one.
+template <class Place>
+Job make_job(const Surface& surface, const Plan& plan, Place place) {
+  Job job = job_settings(plan);
+  job.points = place(std::span(surface.points));
+  job.triangles = place(std::span(surface.triangles));
+  job.triangle_count = static_cast<uint32_t>(surface.triangles.size());
+  job.measured = surface.measured;
+  job.faces = job.with_faces ? place(std::span(surface.faces)) : nullptr;
+  job.closed = place(std::span(surface.closed));
+  job.closed_count = static_cast<uint32_t>(surface.closed.size());
+  job.caps = {surface.caps.shape, place(std::span(surface.caps.nodes)),
+              place(std::span(surface.caps.caps))};
+  const BoxTree& tree = surface.search_tree;
+  job.search_tree = {
+      {tree.shape, place(std::span(tree.node_boxes)), place(std::span(tree.item_boxes))},
+      place(std::span(surface.search_items))};
+  return job;
+}
+
+Job make_host_job(const Surface& surface, const Plan& plan);
+
+}  // namespace sdfbake

@@ -1,0 +1,114 @@
+#include "core/repair/boundary.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <unordered_map>
+
+namespace sdfbake {
+namespace {
+
+struct Caps {
+  Buffer<Triangle> triangles;
+  Buffer<uint8_t> rims;
+};
+
+// Halving keeps most triangles as small as the loop's edges, so few are near any one sample.
+void cap_by_halving(std::span<const uint32_t> chain, bool whole_loop, Caps& caps) {
+  if (chain.size() < 3) return;
+  const size_t middle = chain.size() / 2;
+  caps.triangles.push_back({chain.front(), chain[middle], chain.back()});
+  caps.rims.push_back((middle == 1 ? 1 : 0) | (middle + 2 == chain.size() ? 2 : 0) |
+                      (whole_loop ? 4 : 0));
+  cap_by_halving(chain.first(middle + 1), false, caps);
+  cap_by_halving(chain.subspan(middle), false, caps);
+}
+
+// A patch with as many open edges as triangles is its own cheapest cap, reversed. Then the two
+// cancel in the crossing count, and neither has to be counted.
+std::vector<uint8_t> find_loose(const Edges& edges, const Patches& patches,
+                                uint64_t& loose_patches) {
+  std::vector<int32_t> balance(patches.count);
+  for (const uint32_t patch : patches.of_triangle) --balance[patch];
+  edges.for_each([&](const Edge& edge) {
+    if (edge.uses.size() == 1)
+      ++std::atomic_ref(balance[patches.of_triangle[edge.uses[0].triangle]]);
+  });
+  loose_patches = std::count_if(balance.begin(), balance.end(), [](int32_t n) { return n >= 0; });
+  std::vector<uint8_t> loose(patches.of_triangle.size());
+  parallel_for(loose.size(), 1 << 15,
+               [&](size_t i) { loose[i] = balance[patches.of_triangle[i]] >= 0 ? 1 : 0; });
+  return loose;
+}
+
+}  // namespace
+
+std::vector<OpenEdge> boundary_of(Triangles triangles, const Edges& edges,
+                                  std::span<const uint8_t> left_out) {
+  return edges.collect<OpenEdge>([&](const Edge& edge, auto& found) {
+    int net = 0;
+    for (const EdgeUse& use : edge.uses) {
+      if (left_out.empty() || left_out[use.triangle] == 0)
+        net += edge.direction_in(triangles[use.triangle]);
+    }
+    found.insert(found.end(), std::abs(net),
+                 net > 0 ? OpenEdge{edge.low, edge.high} : OpenEdge{edge.high, edge.low});
+  });
+}
+
+std::vector<std::vector<uint32_t>> closing_loops(std::vector<OpenEdge> boundary) {
+  std::sort(boundary.begin(), boundary.end());
+  struct Vertex {
+    size_t next_edge;
+    size_t place = SIZE_MAX;  // on the path being walked
+  };
+  std::unordered_map<uint32_t, Vertex> vertices;
+  for (size_t i = 0; i < boundary.size(); ++i) vertices.try_emplace(boundary[i].from, Vertex{i});
+
+  std::vector<std::vector<uint32_t>> loops;
+  std::vector<uint32_t> path;
+  for (size_t start = 0; start < boundary.size(); ++start) {
+    uint32_t at = boundary[start].from;
+    if (vertices.at(at).next_edge > start) continue;
+    do {
+      Vertex& vertex = vertices.at(at);
+      vertex.place = path.size();
+      path.push_back(at);
+      at = boundary[vertex.next_edge++].to;
+      const size_t place = vertices.at(at).place;
+      if (place == SIZE_MAX) continue;
+      loops.emplace_back(path.rbegin(), path.rend() - static_cast<ptrdiff_t>(place));
+      for (const uint32_t passed : loops.back()) vertices.at(passed).place = SIZE_MAX;
+      path.resize(place);
+    } while (!path.empty());
+  }
+  return loops;
+}
+
+Closure close_mesh(Points points, Buffer<Triangle> triangles, const Edges& edges,
+                   const Patches& patches) {
+  if (patches.surely_closed) return {std::move(triangles), {}, 0};
+  Closure closure;
+  const std::vector<uint8_t> loose = find_loose(edges, patches, closure.holes);
+  const auto loops = closing_loops(boundary_of(triangles, edges, loose));
+  closure.holes += loops.size();
+
+  Caps caps;
+  for (const std::vector<uint32_t>& loop : loops) cap_by_halving(loop, true, caps);
+  const auto loop_caps = static_cast<ptrdiff_t>(caps.triangles.size());
+  size_t kept = 0;
+  for (size_t i = 0; i < triangles.size(); ++i) {
+    if (loose[i] == 0) {
+      triangles[kept++] = triangles[i];
+    } else {
+      caps.triangles.push_back(triangles[i].reversed());
+      caps.rims.push_back(7);
+    }
+  }
+  triangles.resize(kept);
+  triangles.insert(triangles.end(), caps.triangles.begin(), caps.triangles.begin() + loop_caps);
+  closure.closed = std::move(triangles);
+  closure.caps = build_cap_tree(points, caps.triangles, caps.rims);
+  return closure;
+}
+
+}  // namespace sdfbake

@@ -1,0 +1,74 @@
+#include "core/repair/edges.hpp"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+
+namespace sdfbake {
+namespace {
+
+std::array<uint32_t, 3> sorted_corners(Triangle t) {
+  const uint32_t low = lesser(t.a, lesser(t.b, t.c));
+  const uint32_t high = greater(t.a, greater(t.b, t.c));
+  return {low, t.a ^ t.b ^ t.c ^ low ^ high, high};
+}
+
+uint32_t claim(uint32_t& counter, uint32_t count) {
+  return std::atomic_ref(counter).fetch_add(count, std::memory_order_relaxed);
+}
+
+bool has_equal_apexes(const Edge& edge, Triangles triangles) {
+  const auto apex = [&](const EdgeUse& use) { return edge.apex_of(triangles[use.triangle]); };
+  if (edge.uses.size() == 2) return apex(edge.uses[0]) == apex(edge.uses[1]);
+  std::vector<uint32_t> apexes;
+  for (const EdgeUse& use : edge.uses) apexes.push_back(apex(use));
+  std::sort(apexes.begin(), apexes.end());
+  return std::adjacent_find(apexes.begin(), apexes.end()) != apexes.end();
+}
+
+}  // namespace
+
+Edges::Edges(size_t points, Triangles triangles)
+    : starts_(points + 2), uses_(3 * triangles.size()) {
+  parallel_for(starts_.size(), 1 << 18, [&](size_t i) { starts_[i] = 0; });
+  // Filling moves each vertex's cursor on to the next vertex's start, so the cursors are one along.
+  uint32_t* cursors = starts_.data() + 1;
+  parallel_for(triangles.size(), 4 * kGrain, [&](size_t i) {
+    const auto [low, middle, high] = sorted_corners(triangles[i]);
+    claim(cursors[low], 2);
+    claim(cursors[middle], 1);
+  });
+  exclusive_scan(cursors, points);
+  parallel_for(triangles.size(), 4 * kGrain, [&](size_t i) {
+    const auto [low, middle, high] = sorted_corners(triangles[i]);
+    const auto triangle = static_cast<uint32_t>(i);
+    const uint32_t first = claim(cursors[low], 2);
+    const uint32_t second = claim(cursors[middle], 1);
+    uses_[first] = {middle, triangle};
+    uses_[first + 1] = uses_[second] = {high, triangle};
+  });
+  for (const Summary& run : map_runs(points, kGrain, [&](size_t begin, size_t end) {
+         return sort_and_summarise(begin, end, triangles);
+       })) {
+    summary_ = {summary_.open + run.open, summary_.non_manifold + run.non_manifold,
+                summary_.twins || run.twins};
+  }
+}
+
+Edges::Summary Edges::sort_and_summarise(size_t begin, size_t end, Triangles triangles) {
+  for (size_t low = begin; low < end; ++low) {
+    std::sort(
+        uses_.begin() + starts_[low], uses_.begin() + starts_[low + 1], [](EdgeUse a, EdgeUse b) {
+          return (uint64_t{a.high} << 32 | a.triangle) < (uint64_t{b.high} << 32 | b.triangle);
+        });
+  }
+  Summary summary;
+  for_each_in(begin, end, [&](const Edge& edge) {
+    summary.open += edge.uses.size() == 1 ? 1 : 0;
+    summary.non_manifold += edge.uses.size() > 2 ? 1 : 0;
+    summary.twins = summary.twins || (edge.uses.size() > 1 && has_equal_apexes(edge, triangles));
+  });
+  return summary;
+}
+
+}  // namespace sdfbake

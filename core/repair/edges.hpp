@@ -1,0 +1,83 @@
+// Which triangles share each edge.
+#pragma once
+
+#include "core/parallel.hpp"
+#include "core/repair/repair.hpp"
+
+namespace sdfbake {
+
+struct EdgeUse {
+  uint32_t high;  // the edge's higher vertex
+  uint32_t triangle;
+};
+
+struct Edge {
+  uint32_t low, high;
+  std::span<const EdgeUse> uses;  // by rising triangle
+
+  // +1 if the triangle runs along the edge from low to high, else -1.
+  int direction_in(Triangle t) const {
+    return (t.a == low ? t.b : (t.b == low ? t.c : t.a)) == high ? 1 : -1;
+  }
+  uint32_t apex_of(Triangle t) const { return t.a ^ t.b ^ t.c ^ low ^ high; }
+};
+
+// Stays valid when triangles are reversed. No triangle may repeat a corner.
+class Edges {
+ public:
+  Edges(size_t points, Triangles triangles);
+
+  // Calls visit(edge) for each edge whose lower vertex is in [begin, end), in order.
+  template <class Visit>
+  void for_each_in(size_t begin, size_t end, Visit visit) const {
+    for (auto low = static_cast<uint32_t>(begin); low < end; ++low) {
+      const EdgeUse* last = uses_.data() + starts_[low + 1];
+      for (const EdgeUse* use = uses_.data() + starts_[low]; use != last;) {
+        const EdgeUse* first = use;
+        while (use != last && use->high == first->high) ++use;
+        visit(Edge{low, first->high, {first, use}});
+      }
+    }
+  }
+
+  // On all threads.
+  template <class Visit>
+  void for_each(Visit visit) const {
+    parallel_ranges(points(), kGrain,
+                    [&](size_t begin, size_t end) { for_each_in(begin, end, visit); });
+  }
+
+  // Calls visit(edge, list) on all threads, and returns what it added to the lists, in order.
+  template <class T, class Visit>
+  std::vector<T> collect(Visit visit) const {
+    const auto runs = map_runs(points(), kGrain, [&](size_t begin, size_t end) {
+      std::vector<T> run;
+      for_each_in(begin, end, [&](const Edge& edge) { visit(edge, run); });
+      return run;
+    });
+    std::vector<T> all;
+    for (const std::vector<T>& run : runs) all.insert(all.end(), run.begin(), run.end());
+    return all;
+  }
+
+  size_t points() const { return starts_.size() - 2; }
+  uint64_t open_count() const { return summary_.open; }
+  uint64_t non_manifold_count() const { return summary_.non_manifold; }
+  // Whether two triangles have the same three corners.
+  bool has_twins() const { return summary_.twins; }
+
+ private:
+  static constexpr size_t kGrain = 1 << 11;
+  struct Summary {
+    uint64_t open = 0, non_manifold = 0;
+    bool twins = false;
+  };
+
+  Summary sort_and_summarise(size_t begin, size_t end, Triangles triangles);
+
+  Buffer<uint32_t> starts_;  // by lower vertex
+  Buffer<EdgeUse> uses_;
+  Summary summary_;
+};
+
+}  // namespace sdfbake

@@ -1,0 +1,163 @@
+#include "core/repair/holes.hpp"
+
+#include <algorithm>
+
+#include "core/box_tree.hpp"
+#include "core/repair/sets.hpp"
+#include "core/triangulate.hpp"
+
+namespace sdfbake {
+namespace {
+
+// A gap is a crack if it is at most this share of the edges beside it.
+constexpr double kCrackAtVertex = 0.2;
+constexpr double kCrackAtEdge = 0.03;
+// The cap of least area takes time with the cube of a loop's length.
+constexpr size_t kLongestSearchedLoop = 160;
+
+// The vertices of open edges, in rising order, and a tree over them.
+struct Rim {
+  std::vector<uint32_t> vertices;
+  BoxTree tree;
+
+  Rim(Points points, const std::vector<OpenEdge>& boundary) {
+    for (const OpenEdge& edge : boundary) vertices.push_back(edge.from);
+    std::sort(vertices.begin(), vertices.end());
+    vertices.erase(std::unique(vertices.begin(), vertices.end()), vertices.end());
+    Buffer<Box<float>> boxes;
+    for (const uint32_t vertex : vertices)
+      boxes.push_back(outer_box({points[vertex], points[vertex]}));
+    tree = BoxTree(boxes);
+  }
+};
+
+void add_unless_flat(std::vector<Triangle>& fills, Triangle t) {
+  if (t.a != t.b && t.b != t.c && t.c != t.a) fills.push_back(t);
+}
+
+// Drops edges without length, and pairs that run opposite ways.
+std::vector<OpenEdge> net_edges(std::vector<OpenEdge> edges) {
+  const auto ends = [](OpenEdge edge) {
+    return OpenEdge{lesser(edge.from, edge.to), greater(edge.from, edge.to)};
+  };
+  std::sort(edges.begin(), edges.end(), [&](OpenEdge a, OpenEdge b) { return ends(a) < ends(b); });
+  std::vector<OpenEdge> net;
+  for (const OpenEdge edge : edges) {
+    if (!net.empty() && net.back() == OpenEdge{edge.to, edge.from}) {
+      net.pop_back();
+    } else if (edge.from != edge.to) {
+      net.push_back(edge);
+    }
+  }
+  return net;
+}
+
+// Moves each open edge, by a ribbon, onto the first vertices of the clusters at its ends.
+std::vector<OpenEdge> zip_vertices(Points points, const std::vector<OpenEdge>& boundary,
+                                   std::vector<Triangle>& fills) {
+  std::vector<double> shortest(points.size(), HUGE_VAL);
+  for (const auto [from, to] : boundary) {
+    const double size = length(points[to] - points[from]);
+    shortest[from] = lesser(shortest[from], size);
+    shortest[to] = lesser(shortest[to], size);
+  }
+  const Rim rim(points, boundary);
+  DisjointSets clusters(points.size());
+  parallel_for(rim.vertices.size(), 256, [&](size_t i) {
+    const uint32_t vertex = rim.vertices[i];
+    const Vec3d point = points[vertex];
+    const double radius = kCrackAtVertex * shortest[vertex];
+    rim.tree.find_touching(outer_box(Box<double>{point, point}.grown(radius)), [&](uint32_t found) {
+      const uint32_t other = rim.vertices[found];
+      if (length(points[other] - point) <= radius) clusters.join(vertex, other);
+    });
+  });
+  std::vector<OpenEdge> moved;
+  for (const auto [from, to] : boundary) {
+    moved.push_back({clusters.find(from).member, clusters.find(to).member});
+    add_unless_flat(fills, {to, from, moved.back().from});
+    add_unless_flat(fills, {to, moved.back().from, moved.back().to});
+  }
+  return net_edges(std::move(moved));
+}
+
+// Leads each open edge, by slivers, through the other open vertices that lie along it.
+std::vector<OpenEdge> zip_junctions(Points points, const std::vector<OpenEdge>& boundary,
+                                    std::vector<Triangle>& fills) {
+  const Rim rim(points, boundary);
+  std::vector<OpenEdge> pieces;
+  for (const OpenEdge edge : boundary) {
+    const Vec3d start = points[edge.from];
+    const Vec3d run = points[edge.to] - start;
+    const double radius = kCrackAtEdge * length(run);
+    std::vector<std::pair<double, uint32_t>> stops;
+    const Box<double> box = Box<double>{start, start}.with(points[edge.to]).grown(radius);
+    rim.tree.find_touching(outer_box(box), [&](uint32_t found) {
+      const uint32_t vertex = rim.vertices[found];
+      const double along = dot(points[vertex] - start, run) / dot(run, run);
+      const double gap = length(points[vertex] - start - run * along);
+      // Near an end the corridor narrows, so that the next vertex round a corner stays out.
+      const double room = lesser(radius, 0.2 * lesser(along, 1 - along) * length(run));
+      if (vertex != edge.from && vertex != edge.to && gap < room) stops.emplace_back(along, vertex);
+    });
+    std::sort(stops.begin(), stops.end());
+    uint32_t at = edge.from;
+    for (const auto& [along, vertex] : stops) {
+      fills.push_back({edge.to, at, vertex});
+      pieces.push_back({std::exchange(at, vertex), vertex});
+    }
+    pieces.push_back({at, edge.to});
+  }
+  return net_edges(std::move(pieces));
+}
+
+// Of all the ways to cut the loop into triangles, the one of least area (Barequet and Sharir).
+void cap_with_least_area(Points points, std::span<const uint32_t> loop, std::span<Triangle> cap) {
+  const size_t n = loop.size();
+  std::vector<double> areas(n * n);
+  std::vector<size_t> apexes(n * n);
+  for (size_t span = 2; span < n; ++span) {
+    for (size_t first = 0, last = span; last < n; ++first, ++last) {
+      double& best = areas[first * n + last] = HUGE_VAL;
+      for (size_t apex = first + 1; apex < last; ++apex) {
+        const Corners t = corners_of(points.data(), {loop[first], loop[apex], loop[last]});
+        const double area = areas[first * n + apex] + areas[apex * n + last] + length(t.normal());
+        if (area >= best) continue;
+        best = area;
+        apexes[first * n + last] = apex;
+      }
+    }
+  }
+  Triangle* next = cap.data();
+  for (std::vector<std::pair<size_t, size_t>> chords = {{0, n - 1}}; !chords.empty();) {
+    const auto [first, last] = chords.back();
+    chords.pop_back();
+    if (last - first < 2) continue;
+    const size_t apex = apexes[first * n + last];
+    *next++ = {loop[first], loop[apex], loop[last]};
+    chords.insert(chords.end(), {{first, apex}, {apex, last}});
+  }
+}
+
+}  // namespace
+
+std::vector<Triangle> fill_boundary(Points points, std::vector<OpenEdge> boundary) {
+  std::vector<Triangle> fills;
+  boundary = zip_vertices(points, boundary, fills);
+  boundary = zip_junctions(points, boundary, fills);
+  const auto loops = closing_loops(std::move(boundary));
+  std::vector<size_t> starts = {fills.size()};
+  for (const auto& loop : loops) starts.push_back(starts.back() + loop.size() - 2);
+  fills.resize(starts.back());
+  parallel_for(loops.size(), 1, [&](size_t i) {
+    const std::span cap(fills.data() + starts[i], loops[i].size() - 2);
+    if (loops[i].size() <= kLongestSearchedLoop) {
+      cap_with_least_area(points, loops[i], cap);
+    } else {
+      triangulate(points, loops[i], cap);
+    }
+  });
+  return fills;
+}
+
+}  // namespace sdfbake

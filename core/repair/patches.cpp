@@ -1,0 +1,87 @@
+#include "core/repair/patches.hpp"
+
+#include <algorithm>
+
+#include "core/repair/sets.hpp"
+
+namespace sdfbake {
+namespace {
+
+constexpr size_t kGrain = 1 << 13;
+
+struct Joined {
+  Patches patches;
+  Buffer<uint8_t> opposed;  // to the first triangle of its patch
+  std::vector<bool> unorientable;
+  bool consistent = true;
+};
+
+Joined join_patches(Triangles triangles, const Edges& edges) {
+  DisjointSets sets(triangles.size());
+  std::atomic<bool> any_opposed = false;
+  const auto conflicts = edges.collect<uint32_t>([&](const Edge& edge, auto& found) {
+    if (edge.uses.size() != 2) return;
+    const uint32_t first = edge.uses[0].triangle;
+    const uint32_t second = edge.uses[1].triangle;
+    const bool opposed =
+        edge.direction_in(triangles[first]) == edge.direction_in(triangles[second]);
+    if (opposed) any_opposed.store(true, std::memory_order_relaxed);
+    if (!sets.join(first, second, opposed)) found.push_back(first);
+  });
+
+  Joined joined;
+  Buffer<uint32_t>& patch_of = joined.patches.of_triangle;
+  patch_of.resize(triangles.size());
+  joined.opposed.resize(triangles.size());
+  Buffer<uint32_t> numbers(triangles.size());
+  parallel_for(triangles.size(), kGrain, [&](size_t i) {
+    const DisjointSets::Root root = sets.find(static_cast<uint32_t>(i));
+    patch_of[i] = root.member;
+    joined.opposed[i] = root.opposed ? 1 : 0;
+    numbers[i] = root.member == i ? 1 : 0;
+  });
+  joined.patches.count = static_cast<uint32_t>(exclusive_scan(numbers.data(), numbers.size()));
+  parallel_for(triangles.size(), 4 * kGrain, [&](size_t i) { patch_of[i] = numbers[patch_of[i]]; });
+
+  joined.unorientable.resize(joined.patches.count);
+  for (const uint32_t triangle : conflicts) joined.unorientable[patch_of[triangle]] = true;
+  joined.patches.unorientable =
+      std::count(joined.unorientable.begin(), joined.unorientable.end(), true);
+  joined.consistent = !any_opposed;
+  return joined;
+}
+
+bool all_edges_have_two(const Edges& edges) {
+  return edges.open_count() == 0 && edges.non_manifold_count() == 0;
+}
+
+}  // namespace
+
+Patches find_patches(Triangles triangles, const Edges& edges) {
+  Joined joined = join_patches(triangles, edges);
+  joined.patches.surely_closed = joined.consistent && all_edges_have_two(edges);
+  return std::move(joined.patches);
+}
+
+Patches orient_patches(Points points, std::span<Triangle> triangles, const Edges& edges) {
+  Joined joined = join_patches(triangles, edges);
+  Patches& patches = joined.patches;
+  patches.surely_closed = patches.unorientable == 0 && all_edges_have_two(edges);
+  if (joined.consistent) return std::move(patches);
+
+  std::vector<std::array<double, 2>> areas(patches.count);
+  for (size_t i = 0; i < triangles.size(); ++i) {
+    areas[patches.of_triangle[i]][joined.opposed[i]] +=
+        length(corners_of(points.data(), triangles[i]).normal());
+  }
+  for (size_t i = 0; i < triangles.size(); ++i) {
+    const uint32_t patch = patches.of_triangle[i];
+    const bool opposed_win = areas[patch][1] > areas[patch][0] * (1 + 1e-9);
+    if (joined.unorientable[patch] || (joined.opposed[i] != 0) == opposed_win) continue;
+    triangles[i] = triangles[i].reversed();
+    ++patches.reversed;
+  }
+  return std::move(patches);
+}
+
+}  // namespace sdfbake

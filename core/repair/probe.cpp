@@ -1,0 +1,39 @@
+#include "core/repair/probe.hpp"
+
+namespace sdfbake {
+
+WindingProbe::WindingProbe(Points points, Triangles closed, const CapTree* caps)
+    : points_(points), closed_(closed), caps_(caps), tree_(tree_of_triangles(points, closed)) {}
+
+double WindingProbe::at(Vec3d point) const {
+  const Vec3i snapped = snap(point);
+  // Snapping may move a triangle across the ray, so the ray is that much wider.
+  const Box<double> ray = {point, {point.x, point.y, 2.0 * kMaxSpanVoxels}};
+  int count = 0;
+  tree_.find_touching(outer_box(ray.grown(2.0 / kSnap)), [&](uint32_t i) {
+    count += crossing_above(snap(corners_of(points_.data(), closed_[i])), snapped);
+  });
+  if (caps_ == nullptr || caps_->caps.empty()) return count;
+
+  float tolerance = kFirstTolerance;
+  while (true) {
+    double winding = 0;
+    const float error = walk_caps(
+        caps_->view(), point.as<float>(), 0, tolerance,
+        [&](const CapNode& node, float /*gap*/) {
+          winding += dipole_winding(node, (node.centre.as<double>() - point).as<float>());
+        },
+        [&](const Cap& cap) {
+          const SnappedTriangle& t = cap.corners;
+          const SolidAngle<double> angle =
+              solid_angle((t.a - snapped).as<double>(), (t.b - snapped).as<double>(),
+                          (t.c - snapped).as<double>());
+          winding += angle.delicate ? careful_winding(t, snapped) : angle.winding;
+        },
+        [] { return false; });
+    if (!in_doubt(static_cast<float>(winding), error)) return count - winding;
+    tolerance *= kRefinement;
+  }
+}
+
+}  // namespace sdfbake

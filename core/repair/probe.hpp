@@ -1,0 +1,30 @@
+// Asks what is on the two sides of a piece of surface.
+#pragma once
+
+#include "core/box_tree.hpp"
+#include "core/repair/repair.hpp"
+
+namespace sdfbake {
+
+// Sides are probed this many voxels from the surface, so a narrower gap counts as touching.
+constexpr double kProbeDistance = 0.002;
+
+// Winding numbers at any point. It refers to its arguments.
+class WindingProbe {
+ public:
+  // As in Repaired; `caps` may be null.
+  WindingProbe(Points points, Triangles closed, const CapTree* caps);
+
+  // Fine enough to compare with kInsideFrom.
+  double at(Vec3d point) const;
+
+ private:
+  Points points_;
+  Triangles closed_;
+  const CapTree* caps_;
+  BoxTree tree_;
+};
+
+inline bool is_inside(double winding) { return std::abs(winding) > kInsideFrom; }
+
+}  // namespace sdfbake

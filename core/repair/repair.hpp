@@ -1,0 +1,27 @@
+// The repairs that decide what "inside" means; docs/signs.md states the rule. They touch only the
+// sign: distances are measured to the mesh as it came.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/cap_tree.hpp"
+#include "core/inspect.hpp"
+
+namespace sdfbake {
+
+using Points = std::span<const Vec3d>;
+using Triangles = std::span<const Triangle>;
+
+// The repaired mesh's winding number is the crossing count of `closed` less that of `caps`.
+struct Repaired {
+  Buffer<Triangle> closed;
+  CapTree caps;
+  std::vector<Triangle> fills;  // what `fill_holes` added; part of `closed`
+  Defects defects;
+};
+
+// `points` are in voxels.
+Repaired repair(Points points, Triangles triangles, bool fill_holes);
+
+}  // namespace sdfbake

@@ -1,0 +1,83 @@
+#include "core/repair/twins.hpp"
+
+#include <algorithm>
+
+#include "core/repair/sets.hpp"
+
+namespace sdfbake {
+namespace {
+
+enum class Role : uint8_t { kSingle, kCopy, kFirstTwin, kSecondTwin };
+
+// A triangle is met once, at the edge between its two lowest vertices.
+std::vector<Role> find_roles(Triangles triangles, const Edges& edges) {
+  std::vector<Role> roles(triangles.size(), Role::kSingle);
+  edges.for_each([&](const Edge& edge) {
+    if (edge.uses.size() < 2) return;
+    std::vector<std::pair<uint32_t, uint32_t>> by_apex;
+    for (const EdgeUse& use : edge.uses) {
+      const uint32_t apex = edge.apex_of(triangles[use.triangle]);
+      if (apex > edge.high) by_apex.emplace_back(apex, use.triangle);
+    }
+    std::sort(by_apex.begin(), by_apex.end());
+    for (size_t start = 0, i = 1; i < by_apex.size(); ++i) {
+      if (by_apex[i].first != by_apex[start].first) {
+        start = i;
+        continue;
+      }
+      const uint32_t first = by_apex[start].second;
+      const uint32_t later = by_apex[i].second;
+      const bool opposite =
+          edge.direction_in(triangles[first]) != edge.direction_in(triangles[later]);
+      const bool is_twin = opposite && roles[first] == Role::kSingle;
+      roles[later] = is_twin ? Role::kSecondTwin : Role::kCopy;
+      if (is_twin) roles[first] = Role::kFirstTwin;
+    }
+  });
+  return roles;
+}
+
+}  // namespace
+
+Buffer<Triangle> resolve_twins(Triangles triangles, const Edges& edges, Defects& defects) {
+  const std::vector<Role> roles = find_roles(triangles, edges);
+  DisjointSets parts(triangles.size());
+  edges.for_each([&](const Edge& edge) {
+    for (const EdgeUse& use : edge.uses.subspan(1)) parts.join(edge.uses[0].triangle, use.triangle);
+  });
+
+  // For each part: how many more odd edges keeping leaves than cancelling does.
+  std::vector<int32_t> gain(triangles.size());
+  edges.for_each([&](const Edge& edge) {
+    int singles = 0;
+    int pairs = 0;
+    for (const EdgeUse& use : edge.uses) {
+      singles += roles[use.triangle] == Role::kSingle ? 1 : 0;
+      pairs += roles[use.triangle] == Role::kFirstTwin ? 1 : 0;
+    }
+    if (pairs % 2 == 0) return;
+    std::atomic_ref(gain[parts.find(edge.uses[0].triangle).member]) += singles % 2 == 0 ? 1 : -1;
+  });
+  std::vector<bool> has_single(triangles.size());
+  for (uint32_t i = 0; i < triangles.size(); ++i) {
+    if (roles[i] == Role::kSingle) has_single[parts.find(i).member] = true;
+  }
+
+  Buffer<Triangle> kept;
+  kept.reserve(triangles.size());
+  for (uint32_t i = 0; i < triangles.size(); ++i) {
+    if (roles[i] == Role::kSingle) kept.push_back(triangles[i]);
+    if (roles[i] == Role::kCopy) ++defects.duplicates;
+    if (roles[i] != Role::kFirstTwin) continue;
+    ++defects.opposite_twins;
+    const uint32_t part = parts.find(i).member;
+    if (has_single[part] && gain[part] > 0) {
+      ++defects.shared_walls;
+    } else {
+      kept.push_back(triangles[i]);
+    }
+  }
+  return kept;
+}
+
+}  // namespace sdfbake

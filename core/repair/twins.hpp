@@ -1,0 +1,13 @@
+// Repair 2: triangles on the same three vertices.
+#pragma once
+
+#include "core/repair/edges.hpp"
+
+namespace sdfbake {
+
+// Copies that face the same way become one. In each connected part, opposite twins cancel (they are
+// walls between solids) if that leaves some triangles and fewer odd edges than keeping the first of
+// each pair (a double-sided surface) does.
+Buffer<Triangle> resolve_twins(Triangles triangles, const Edges& edges, Defects& defects);
+
+}  // namespace sdfbake

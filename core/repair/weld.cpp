@@ -1,0 +1,74 @@
+#include "core/repair/weld.hpp"
+
+#include <atomic>
+#include <bit>
+
+#include "core/parallel.hpp"
+
+namespace sdfbake {
+namespace {
+
+constexpr uint32_t kEmpty = UINT32_MAX;
+constexpr size_t kGrain = 1 << 12;
+constexpr auto kRelaxed = std::memory_order_relaxed;
+
+uint64_t hash_position(Vec3d point) {
+  uint64_t hash = 0;
+  for (const double coordinate : {point.x, point.y, point.z}) {
+    hash = (hash ^ std::bit_cast<uint64_t>(coordinate)) * 0x9E3779B97F4A7C15U;
+    hash ^= hash >> 32;
+  }
+  return hash * 0x9E3779B97F4A7C15U >> 24;
+}
+
+// A hash table whose slot for a position ends up with its lowest point, whichever thread is first.
+Buffer<uint32_t> first_at_position(Points points) {
+  Buffer<uint32_t> table(std::bit_ceil(points.size() * 3 / 2 + 1));
+  parallel_for(table.size(), 1 << 18, [&](size_t i) { table[i] = kEmpty; });
+  const size_t mask = table.size() - 1;
+  Buffer<uint32_t> firsts(points.size());
+  parallel_ranges(points.size(), kGrain, [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) firsts[i] = hash_position(points[i]) & mask;
+    for (size_t i = begin; i < end; ++i) {
+      if (i + 16 < end) __builtin_prefetch(&table[firsts[i + 16]]);
+      for (uint32_t& slot = firsts[i];; slot = (slot + 1) & mask) {
+        const std::atomic_ref entry(table[slot]);
+        uint32_t held = kEmpty;
+        if (entry.compare_exchange_strong(held, i, kRelaxed)) break;
+        if (points[held] != points[i]) continue;
+        while (i < held && !entry.compare_exchange_weak(held, i, kRelaxed)) {
+        }
+        break;
+      }
+    }
+  });
+  parallel_for(points.size(), kGrain, [&](size_t i) { firsts[i] = table[firsts[i]]; });
+  return firsts;
+}
+
+bool repeats_a_corner(Triangle t) { return t.a == t.b || t.b == t.c || t.c == t.a; }
+
+}  // namespace
+
+Buffer<Triangle> weld(Points points, Triangles triangles) {
+  const Buffer<uint32_t> firsts = first_at_position(points);
+  Buffer<Triangle> welded(triangles.size());
+  std::atomic<bool> any_repeats = false;
+  parallel_for(triangles.size(), kGrain, [&](size_t i) {
+    const Triangle t = triangles[i];
+    welded[i] = {firsts[t.a], firsts[t.b], firsts[t.c]};
+    if (repeats_a_corner(welded[i])) any_repeats.store(true, kRelaxed);
+  });
+  if (any_repeats) std::erase_if(welded, repeats_a_corner);
+  return welded;
+}
+
+uint64_t count_used(size_t points, Triangles triangles) {
+  std::vector<uint8_t> used(points);
+  parallel_for(triangles.size(), 1 << 15, [&](size_t i) {
+    for (int k = 0; k < 3; ++k) std::atomic_ref(used[triangles[i][k]]).store(1, kRelaxed);
+  });
+  return std::count(used.begin(), used.end(), 1);
+}
+
+}  // namespace sdfbake
