@@ -37,8 +37,11 @@ if(choose_architectures)
   set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "CUDA architectures" FORCE)
 endif()
 
-# CMake before 3.25.2 does not know nvcc's flag for C++20, so it is passed by hand.
-set(cuda_flags -std=c++20 --fmad=false --expt-relaxed-constexpr --threads=2
+# CMake before 3.25.2 does not know nvcc's flag for C++20.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA_STANDARD 20)
+set(cuda_flags --fmad=false --expt-relaxed-constexpr --threads=2
                -Xcompiler=-ffp-contract=off,-Wall,-Wextra)
 if(SDFBAKE_WERROR)
   list(APPEND cuda_flags --Werror=all-warnings -Xcompiler=-Werror)

@@ -1,0 +1,149 @@
+// Runs a job on the card: upload, the stages for each region, download.
+#include "cuda/cuda_backend.hpp"
+
+#include <cmath>
+#include <mutex>
+
+#include "core/parallel.hpp"
+#include "core/pipeline/assemble.hpp"
+#include "cuda/download.cuh"
+#include "cuda/stages.cuh"
+
+namespace sdfbake {
+namespace {
+
+// What the stages take for the whole box at once. Values get room for every sample of each brick.
+double working_bytes(const Surface& surface, const Plan& plan) {
+  const double brick_bytes =
+      (plan.layout.has_faces ? 2 : 1) * kBrickSamples * sizeof(float) + 600.0;
+  return 1.2 * plan.estimate.bricks * brick_bytes +
+         100.0 * static_cast<double>(surface.triangles.size());
+}
+
+double surface_bytes(const Surface& surface, const Plan& plan) {
+  size_t bytes = 0;
+  make_job(surface, plan, [&](auto array) {
+    bytes += array.size_bytes();
+    return array.data();
+  });
+  return static_cast<double>(bytes);
+}
+
+class CudaBackend : public Backend {
+ public:
+  explicit CudaBackend(const CudaOptions& options)
+      : number_(options.device), device_(options.max_memory_bytes), downloader_(options.device) {}
+
+  std::string name() const override { return "cuda"; }
+
+  Computed compute(const Surface& surface, const Plan& plan, const RunControl& control) override {
+    const std::lock_guard lock(mutex_);
+    check(cudaSetDevice(number_), "be selected");
+    const double fixed = surface_bytes(surface, plan);
+    const double working = working_bytes(surface, plan);
+    device_.start_job(static_cast<uint64_t>(fixed + working));
+    const Job job = upload(surface, plan);
+
+    const double room = greater(static_cast<double>(device_.max_bytes()) - fixed, 1.0);
+    Totals totals;
+    Computed computed = compute_in_regions(plan, std::ceil(working / room), control,
+                                           [&](const Region& region, const auto& /*progress*/) {
+                                             try {
+            return compute_region(job, region, control, totals);
+          } catch (const RegionTooLarge&) {
+            totals.device_ms += device_.stop_clock_ms();
+            throw;
+          }
+                                           });
+    computed.device_ms = totals.device_ms;
+    return computed;
+  }
+
+ private:
+  struct Totals {
+    double device_ms = 0;
+    uint64_t host_bytes = 0;
+  };
+
+  Job upload(const Surface& surface, const Plan& plan) {
+    try {
+      const Job job = make_job(surface, plan, [&]<class T>(std::span<const T> array) {
+        T* copy = device_.allocate<T>(array.size());
+        if (copy != nullptr) {
+          check(cudaMemcpyAsync(copy, array.data(), array.size_bytes(), cudaMemcpyHostToDevice,
+                                device_.stream()),
+                "take the mesh");
+        }
+        return copy;
+      });
+      device_.keep_allocations();
+      return job;
+    } catch (const RegionTooLarge&) {
+      throw Error(
+          Fault::kMachine, {},
+          "not enough GPU memory: the mesh alone needs " + size_text(surface_bytes(surface, plan)),
+          "use --backend cpu, or raise --max-device-memory");
+    }
+  }
+
+  RegionField compute_region(const Job& job, const Region& region, const RunControl& control,
+                             Totals& totals) {
+    device_.end_region();
+    device_.start_clock();
+    const SignedRegion done = pair_and_sign_on_gpu(device_, job, region);
+    const PackedValues packed = measure_bricks(device_, job, done);
+    totals.device_ms += device_.stop_clock_ms();
+
+    unsigned long long count = 0;
+    downloader_.copy(&count, packed.count, sizeof count);
+    totals.host_bytes += count * (job.with_faces ? 8 : 4) + 2 * sizeof(Brick) * done.bricks.count;
+    check_memory(totals.host_bytes, control);
+    RegionField part = fetch_region(done, [&](void* host, const void* source, size_t bytes) {
+      downloader_.copy(host, source, bytes);
+    });
+    float* values = fetch_array(packed.values, count, part);
+    int32_t* faces = job.with_faces ? fetch_array(packed.faces, count, part) : nullptr;
+    parallel_for(part.bricks.size(), 1 << 13, [&](size_t i) {
+      Brick& brick = part.bricks[i];
+      const ptrdiff_t start = brick.values - packed.values;
+      brick.values = values + start;
+      brick.faces = job.with_faces ? faces + start : nullptr;
+    });
+    return part;
+  }
+
+  template <class T>
+  T* fetch_array(const T* source, size_t count, RegionField& owner) {
+    auto array = std::make_shared<Buffer<T>>(count + 1);
+    downloader_.copy(array->data(), source, count * sizeof(T));
+    owner.storage.push_back(array);
+    return array->data();
+  }
+
+  int number_;
+  std::mutex mutex_;  // one job has the card at a time
+  GpuDevice device_;
+  Downloader downloader_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cuda_backend(const CudaOptions& options) {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) != cudaSuccess || count == 0) {
+    throw Error(Fault::kMachine, {}, "no GPU can be used: " + list_gpus().why_none,
+                "use --backend cpu");
+  }
+  if (options.device < 0 || options.device >= count) {
+    throw Error(Fault::kMachine, {}, "there is no GPU number " + std::to_string(options.device),
+                "`sdfbake devices` lists them");
+  }
+  check(cudaSetDevice(options.device), "start");
+  try {
+    return std::make_unique<CudaBackend>(options);
+  } catch (const RegionTooLarge&) {
+    throw Error(Fault::kMachine, {}, "not enough GPU memory to start", "use --backend cpu");
+  }
+}
+
+}  // namespace sdfbake

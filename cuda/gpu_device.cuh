@@ -1,0 +1,134 @@
+// A GPU as a Device; see core/pipeline/device.hpp.
+#pragma once
+
+#include <chrono>
+#include <vector>
+
+#include "core/geometry/packet.hpp"
+#include "core/pipeline/device.hpp"
+#include "cuda/check.cuh"
+
+namespace sdfbake {
+
+constexpr int kWarp = 32;
+constexpr unsigned kWholeWarp = 0xFFFFFFFF;
+constexpr int kThreadsPerBlock = 128;
+
+// As HostLanes, for the threads of a warp.
+struct WarpLanes {
+  static constexpr int kEach = kPacketSamples / kWarp;
+  __device__ static int lane(int i) { return i * kWarp + static_cast<int>(threadIdx.x % kWarp); }
+  __device__ static bool any(bool condition) {
+    return __any_sync(kWholeWarp, condition ? 1 : 0) != 0;
+  }
+};
+
+__device__ inline size_t thread_number() { return size_t{blockIdx.x} * blockDim.x + threadIdx.x; }
+
+template <class Body>
+__global__ void __launch_bounds__(kThreadsPerBlock) run_each(size_t count, Body body) {
+  if (thread_number() < count) body(thread_number());
+}
+
+template <class Body>
+__global__ void __launch_bounds__(kThreadsPerBlock) run_shares(Shares shares, Body body) {
+  if (thread_number() >= shares.total) return;
+  const auto n = static_cast<uint32_t>(thread_number());
+  const uint32_t item = shares.item_of(n);
+  body(n, item, n - shares.starts[item]);
+}
+
+template <class Stage>
+__global__ void __launch_bounds__(kThreadsPerBlock) run_packets(size_t count, Stage stage) {
+  if (thread_number() / kWarp < count) stage.template run<WarpLanes>(thread_number() / kWarp);
+}
+
+// Memory comes from large reserves that are kept from job to job, and is handed back all at once.
+class GpuDevice {
+ public:
+  static constexpr int kBrickGrain = 4;
+  static constexpr int kColumnGrain = 8;
+
+  explicit GpuDevice(uint64_t max_bytes);
+
+  cudaStream_t stream() const { return stream_.get(); }
+  uint64_t max_bytes() const { return max_bytes_; }
+
+  // Frees everything, and makes sure of one reserve of about this size.
+  void start_job(uint64_t expected_bytes);
+  // What is allocated so far outlasts end_region.
+  void keep_allocations();
+  void end_region();
+
+  // The clock counts the time between the two calls, less that spent reserving memory.
+  void start_clock();
+  double stop_clock_ms();
+
+  template <class T>
+  T* allocate(size_t count) {
+    return static_cast<T*>(allocate_bytes(count * sizeof(T)));
+  }
+  template <class T>
+  T* zeroed(size_t count) {
+    return filled<T>(count, 0);
+  }
+  template <class T>
+  T* filled(size_t count, int byte) {
+    T* array = allocate<T>(count);
+    if (count > 0) check(cudaMemsetAsync(array, byte, count * sizeof(T), stream()), "clear memory");
+    return array;
+  }
+
+  template <class... Parameters, class... Arguments>
+  void launch(const char* name, void (*kernel)(Parameters...), size_t threads,
+              const Arguments&... arguments) {
+    if (threads == 0) return;
+    const size_t blocks = (threads + kThreadsPerBlock - 1) / kThreadsPerBlock;
+    if (blocks > INT32_MAX) throw RegionTooLarge();
+    kernel<<<static_cast<unsigned>(blocks), kThreadsPerBlock, 0, stream()>>>(arguments...);
+    check(cudaGetLastError(), name);
+    trace(name);
+  }
+
+  template <class Body>
+  void for_each(const char* name, size_t count, const Body& body) {
+    launch(name, run_each<Body>, count, count, body);
+  }
+  template <class Body>
+  void for_each_long(const char* name, size_t count, const Body& body) {
+    for_each(name, count, body);
+  }
+  template <class Body>
+  void for_each_share(const char* name, const Shares& shares, const Body& body) {
+    launch(name, run_shares<Body>, shares.total, shares, body);
+  }
+  template <class Stage>
+  void wind_packets(size_t count, const Stage& stage) {
+    launch("wind packets", run_packets<Stage>, count * kWarp, count, stage);
+  }
+
+  uint32_t scan(uint32_t* values, size_t count);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  struct Reserve {
+    DeviceMemory memory;
+    size_t size, used, kept;
+  };
+
+  void* allocate_bytes(size_t bytes);
+  bool add_reserve(size_t bytes);
+  uint64_t reserved_bytes() const;
+  void synchronize();
+  // With SDFBAKE_GPU_TRACE set, waits for each launch and prints its name and time.
+  void trace(const char* name);
+
+  uint64_t max_bytes_;
+  Stream stream_;
+  PinnedMemory scan_total_;
+  std::vector<Reserve> reserves_;
+  Clock::time_point clock_start_, last_trace_;
+  bool tracing_;
+};
+
+}  // namespace sdfbake

@@ -1,0 +1,10 @@
+// Compiles core/pipeline's stages for the GPU.
+#include "cuda/stages.cuh"
+
+namespace sdfbake {
+
+SignedRegion pair_and_sign_on_gpu(GpuDevice& device, const Job& job, const Region& region) {
+  return pair_and_sign(device, job, region);
+}
+
+}  // namespace sdfbake
