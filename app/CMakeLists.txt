@@ -5,6 +5,11 @@ find_package(Threads REQUIRED)
 
 # Everything but main(), so that tests can run the subcommands on back ends of their own.
 add_library(sdfbake_app STATIC
+  admission.cpp
+  backends.cpp
+  bake.cpp
+  bake_settings.cpp
+  batch.cpp
   config_file.cpp
   console.cpp
   devices.cpp
@@ -12,12 +17,18 @@ add_library(sdfbake_app STATIC
   diff_report.cpp
   failure.cpp
   folders.cpp
+  jobs.cpp
   json.cpp
   machine.cpp
+  memory_budget.cpp
   parser.cpp
   preview.cpp
   process.cpp
+  provenance.cpp
+  report.cpp
+  stages.cpp
   values.cpp
+  verify.cpp
   version.cpp
 )
 target_link_libraries(sdfbake_app

@@ -24,6 +24,7 @@ inline Exit exit_of(const Error& error) { return static_cast<Exit>(error.fault()
 struct Common {
   bool json = false;
   uint64_t max_memory_bytes = UINT64_MAX;  // --max-memory, or what the machine leaves
+  bool spares_cores = false;               // fewer threads are allowed than there are cores
 };
 
 class Command {

@@ -1,6 +1,7 @@
 #include "app/devices.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/console.hpp"
 #include "app/json.hpp"
@@ -15,7 +16,7 @@ class DevicesCommand : public Command {
   void declare(Parser& /*parser*/) override {}
 
   Exit run(const Common& common) override {
-    const std::vector<std::string> sets = {};
+    const std::vector<std::string> sets = cpu_instruction_sets();
     const GpuList list = list_gpus();
     if (common.json) {
       print_json(JsonObject()

@@ -2,6 +2,7 @@
 
 #include <sys/resource.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -9,6 +10,9 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <system_error>
+
+#include "core/error.hpp"
 
 namespace sdfbake {
 namespace {
@@ -88,14 +92,21 @@ uint64_t free_address_space_bytes() {
                   left_under_ulimit(RLIMIT_DATA, "VmData:"));
 }
 
-uint64_t free_disk_bytes(const fs::path& file) {
-  struct statvfs disk{};
-  for (fs::path folder = file.parent_path();
-       statvfs(folder.empty() ? "." : folder.c_str(), &disk) != 0; folder = folder.parent_path()) {
-    if (errno != ENOENT || !folder.has_relative_path()) return UINT64_MAX;
+uint64_t writable_bytes(const fs::path& file) {
+  std::error_code error;
+  fs::path folder = fs::weakly_canonical(fs::absolute(file, error), error).parent_path();
+  while (folder.has_relative_path() && !fs::exists(folder, error)) folder = folder.parent_path();
+  // Whatever else is wrong with the path, writing will say.
+  if (!fs::is_directory(folder, error)) return UINT64_MAX;
+  if (access(folder.c_str(), W_OK) != 0 && (errno == EACCES || errno == EROFS)) {
+    throw Error(Fault::kMachine, {file.string()},
+                "cannot write: " + std::generic_category().message(errno),
+                "choose a folder that you may write to, with -o");
   }
+  struct statvfs disk = {};
   // Some network and user-space file systems report no size at all.
-  return disk.f_blocks == 0 ? UINT64_MAX : uint64_t{disk.f_bavail} * disk.f_frsize;
+  if (statvfs(folder.c_str(), &disk) != 0 || disk.f_blocks == 0) return UINT64_MAX;
+  return uint64_t{disk.f_bavail} * disk.f_frsize;
 }
 
 }  // namespace sdfbake

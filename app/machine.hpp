@@ -13,7 +13,8 @@ uint64_t free_memory_bytes(const std::filesystem::path& root = "/");
 // What `ulimit -v` and `ulimit -d` leave; UINT64_MAX if neither is set.
 uint64_t free_address_space_bytes();
 
-// On the file system that would hold `file`, which need not exist; UINT64_MAX if unknown.
-uint64_t free_disk_bytes(const std::filesystem::path& file);
+// The free space where `file` would go; UINT64_MAX if unknown. Neither it nor its folders need
+// exist. Throws a machine Error if nothing may be written there.
+uint64_t writable_bytes(const std::filesystem::path& file);
 
 }  // namespace sdfbake

@@ -2,11 +2,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <iterator>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "app/bake.hpp"
 #include "app/command.hpp"
 #include "app/console.hpp"
 #include "app/devices.hpp"
@@ -15,7 +15,9 @@
 #include "app/preview.hpp"
 #include "app/process.hpp"
 #include "app/values.hpp"
+#include "app/verify.hpp"
 #include "app/version.hpp"
+#include "core/parallel.hpp"
 
 namespace sdfbake {
 namespace {
@@ -28,6 +30,10 @@ struct Subcommand {
 
 // The first is the default.
 constexpr Subcommand kSubcommands[] = {
+    {"bake", "Turn meshes, or folders of them, into signed distance fields",
+     [] { return make_bake_command({}); }},
+    {"verify", "Bake on the chosen back end and on the reference, and compare the bits",
+     [] { return make_verify_command({}); }},
     {"diff", "Compare two fields, or two folders of them", make_diff_command},
     {"preview", "Draw slices and a shaded view of a field", make_preview_command},
     {"devices", "List the GPUs and the CPU's vector instructions", make_devices_command},
@@ -61,7 +67,8 @@ const Subcommand& take_subcommand(std::vector<std::string>& words) {
   return kSubcommands[0];
 }
 
-Exit run(std::vector<std::string> words) {
+// `command` is the caller's, so that the process can end without freeing what it holds.
+Exit run(std::vector<std::string> words, std::unique_ptr<Command>& command) {
   const auto options_end = std::find(words.begin(), words.end(), "--");
   if (std::find(words.begin(), options_end, "--version") != options_end) {
     print_result(version_report());
@@ -69,7 +76,7 @@ Exit run(std::vector<std::string> words) {
   }
 
   const Subcommand& subcommand = take_subcommand(words);
-  const std::unique_ptr<Command> command = subcommand.make();
+  command = subcommand.make();
   Parser parser(std::string(subcommand.name), std::string(subcommand.summary),
                 &subcommand == kSubcommands ? overview() : "");
   Common common;
@@ -90,7 +97,9 @@ Exit run(std::vector<std::string> words) {
   if (!parser.parse(std::move(words))) return Exit::kSuccess;
 
   set_verbosity(quiet ? Verbosity::kQuiet : (verbose ? Verbosity::kVerbose : Verbosity::kNormal));
+  const int cores = thread_count();
   common.max_memory_bytes = apply_limits(limits);
+  common.spares_cores = thread_count() < cores;
   return command->run(common);
 }
 
@@ -99,14 +108,17 @@ Exit run(std::vector<std::string> words) {
 
 int main(int argc, char** argv) {
   using namespace sdfbake;
+  std::unique_ptr<Command> command;
   Exit code = Exit::kSuccess;
   try {
     prepare_process();
-    code = run({argv + std::min(argc, 1), argv + argc});
+    code = run({argv + std::min(argc, 1), argv + argc}, command);
   } catch (...) {
     const Error error = current_error();
     log_error(error);
     code = exit_of(error);
   }
-  end_process(static_cast<int>(results_were_lost() ? Exit::kMachine : code));
+  if (results_were_lost()) code = Exit::kMachine;
+  exit_quickly(static_cast<int>(code));
+  return static_cast<int>(code);
 }

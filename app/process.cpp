@@ -11,6 +11,7 @@
 #include "app/machine.hpp"
 #include "core/parallel.hpp"
 #include "cuda/cuda_backend.hpp"
+#include "io/field/output_file.hpp"
 
 namespace sdfbake {
 namespace {
@@ -25,12 +26,31 @@ void occupy_standard_streams() {
   }
 }
 
+// The process still dies of the signal, so that a shell loop around it stops too.
+void on_interrupt(int signal) {
+  discard_pending_outputs();
+  std::raise(signal);
+  _exit(128 + signal);  // a container's first process cannot be ended by its own signal
+}
+
+void catch_interrupts() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGXCPU}) {
+    struct sigaction action = {};
+    sigaction(signal, nullptr, &action);
+    if (action.sa_handler == SIG_IGN) continue;  // as under nohup
+    action.sa_handler = on_interrupt;
+    action.sa_flags = SA_RESETHAND | SA_NODEFER;
+    sigaction(signal, &action, nullptr);
+  }
+}
+
 }  // namespace
 
 void prepare_process() {
   occupy_standard_streams();
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
+  catch_interrupts();
   configure_cuda();
 }
 
@@ -48,11 +68,8 @@ uint64_t apply_limits(const Limits& limits) {
   return std::min(address_space, limits.memory_bytes ? *limits.memory_bytes : free_memory_bytes());
 }
 
-bool may_skip_cleanup() { return SDFBAKE_SKIP_CLEANUP; }
-
-void end_process(int exit_code) {
-  if (may_skip_cleanup()) std::_Exit(exit_code);
-  std::exit(exit_code);
+void exit_quickly(int exit_code) {
+  if (SDFBAKE_SKIP_CLEANUP) std::_Exit(exit_code);
 }
 
 }  // namespace sdfbake

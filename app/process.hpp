@@ -18,10 +18,8 @@ struct Limits {
 // Limits the threads, further if they would not fit `ulimit -v`. Returns the memory left for work.
 uint64_t apply_limits(const Limits& limits);
 
-// Whether the process may leave its memory and the GPU for the kernel to reclaim, which is quicker
-// than freeing them. Not under the sanitizers, which would report leaks.
-bool may_skip_cleanup();
-
-[[noreturn]] void end_process(int exit_code);
+// Ends the process and leaves its memory and the GPU for the kernel to reclaim, which is quicker
+// than freeing them. Under the sanitizers, which want to see that done, it returns instead.
+void exit_quickly(int exit_code);
 
 }  // namespace sdfbake

@@ -35,8 +35,7 @@ std::string names_of(Pick pick) {
 const Format& row_for(const InputFile& file) {
   const std::optional<FieldFormat> id = format_of(file.path());
   if (!id) {
-    file.fail("its extension is not a field format's",
-              "name a " + names_of([](const Format& /*any*/) { return true; }) + " file");
+    file.fail("its extension is not a field format's", "name a " + format_names() + " file");
   }
   return row_of(*id);
 }
@@ -120,6 +119,10 @@ std::optional<FieldFormat> format_of(const fs::path& path) {
 }
 
 std::string format_name(FieldFormat format) { return std::string(row_of(format).name); }
+
+std::string format_names() {
+  return names_of([](const Format& /*any*/) { return true; });
+}
 
 bool is_dense(FieldFormat format) { return row_of(format).is_dense; }
 

@@ -20,6 +20,7 @@ enum class Compression { kBlosc, kZip, kNone };
 std::optional<FieldFormat> format_named(std::string_view name);
 std::optional<FieldFormat> format_of(const std::filesystem::path& path);
 std::string format_name(FieldFormat format);
+std::string format_names();  // of all, as "a, b or c"
 bool is_dense(FieldFormat format);
 
 struct Storage {

@@ -1,0 +1,77 @@
+#include "app/backends.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+#include <utility>
+
+#include "app/failure.hpp"
+#include "core/parallel.hpp"
+
+namespace sdfbake {
+namespace {
+
+std::string instruction_set_asked_for() {
+  const char* asked = std::getenv("SDFBAKE_CPU");
+  if (asked == nullptr || *asked == '\0') return {};
+  const std::vector<std::string> sets = cpu_instruction_sets();
+  if (std::find(sets.begin(), sets.end(), asked) == sets.end()) {
+    throw Error(Fault::kUsage, {}, fmt::format("SDFBAKE_CPU is '{}', which this CPU lacks", asked),
+                fmt::format("set it to one of {}", fmt::join(sets, ", ")));
+  }
+  return asked;
+}
+
+}  // namespace
+
+Backends::Backends(const BackendSettings& settings, GpuSource source)
+    : settings_(settings),
+      source_(std::move(source)),
+      host_(settings.kind == BackendKind::kReference
+                ? make_reference_backend()
+                : make_cpu_backend(instruction_set_asked_for())) {
+  if (settings.kind == BackendKind::kCuda) start_gpu();
+}
+
+void Backends::start_gpu() {
+  gpu_ = std::async(std::launch::async | std::launch::deferred, source_.start, settings_.cuda);
+}
+
+bool Backends::choose_gpu(const Estimate& estimate, size_t jobs_left) {
+  if (settings_.kind != BackendKind::kAuto) return settings_.kind == BackendKind::kCuda;
+  const double saving = estimate.cpu_seconds / thread_count() - estimate.gpu_seconds;
+  const std::scoped_lock lock(mutex_);
+  savings_seconds_ += std::max(saving, 0.0);
+  ++jobs_seen_;
+  if (gpu_failed_ || saving <= 0) return false;
+
+  if (!gpu_.valid()) {
+    const double later_savings = savings_seconds_ / jobs_seen_ * (jobs_left - 1);
+    if (saving + later_savings <= kCudaStartSeconds || !source_.may_be_present()) return false;
+    start_gpu();
+  }
+  // Small jobs stay on the CPU until the GPU is up.
+  return saving > kCudaStartSeconds ||
+         gpu_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+void Backends::run(bool on_gpu, Warnings& warnings, const std::function<void(Backend&)>& use) {
+  if (on_gpu) {
+    try {
+      use(*gpu_.get());
+      return;
+    } catch (...) {
+      const Error error = current_error();
+      if (settings_.kind == BackendKind::kCuda || error.fault() != Fault::kMachine) throw;
+      warnings.add("gpu", fmt::format("using the CPU, because the GPU failed: {}", error.cause()));
+      const std::scoped_lock lock(mutex_);
+      gpu_failed_ = true;
+    }
+  }
+  use(*host_);
+}
+
+}  // namespace sdfbake

@@ -1,0 +1,23 @@
+// What an output records of how it was made, which is what --skip-unchanged compares.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/options.hpp"
+#include "io/field/field_file.hpp"
+
+namespace sdfbake {
+
+// In the order of enum Compression.
+inline const std::vector<std::string> kCompressionNames = {"blosc", "zip", "none"};
+
+// 32 hexadecimal digits, whatever the thread count.
+std::string hash_bytes(std::string_view bytes);
+
+// The options that change the output, in one spelling: in a fixed order, without those that say
+// what is the default anyway, and with the grid of --like in place of its path.
+std::string canonical_options(const BakeOptions& options, const Storage& storage);
+
+}  // namespace sdfbake

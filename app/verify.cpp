@@ -1,0 +1,90 @@
+#include "app/verify.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "app/console.hpp"
+#include "app/stages.hpp"
+#include "io/mesh/read_mesh.hpp"
+
+namespace sdfbake {
+namespace {
+
+// The hash covers every bit, even those that no measure of distance would notice.
+std::optional<std::string> difference_of(const Field& field, const std::string& hash,
+                                         const Field& reference) {
+  const std::string reference_hash = hash_of(reference);
+  if (hash == reference_hash) return std::nullopt;
+  (void)field;
+  return fmt::format("hash {} against {}", hash, reference_hash);
+}
+
+void print_report(const Job& job, const Report& report, bool json) {
+  const std::string input = job.input.string();
+  if (json) {
+    JsonObject line;
+    line.add("input", input);
+    line.add("equal", report.error ? std::nullopt : std::optional(!report.difference));
+    line.add("difference", report.difference);
+    add_report(line, report, input);
+    print_json(line);
+  } else if (report.difference) {
+    print_result(fmt::format("{}: {} differs from the reference: {}", input, *report.backend,
+                             *report.difference));
+  } else if (!report.error) {
+    print_result(
+        fmt::format("{}: {} and the reference give the same bits: {} active voxels, hash {}", input,
+                    *report.backend, *report.active_voxels, *report.hash));
+  }
+}
+
+class VerifyCommand : public Command {
+ public:
+  explicit VerifyCommand(GpuSource gpu) : gpu_(std::move(gpu)) {}
+
+  void declare(Parser& parser) override { arguments_.declare(parser); }
+
+  Exit run(const Common& common) override {
+    settings_ = arguments_.settle();
+    const std::vector<Job> jobs =
+        take_shard(list_jobs(settings_.inputs, std::nullopt), settings_.shard);
+    backends_.emplace(settings_.backend, gpu_);
+    return run_batch(jobs, common,
+                     {[this](const Turn& turn, Report& report) { verify_one(turn, report); },
+                      [&](const Job& job, const Report& report, const std::string& /*counter*/) {
+                        print_report(job, report, common.json);
+                      },
+                      "the same"});
+  }
+
+ private:
+  void verify_one(const Turn& turn, Report& report) {
+    Stages stages(settings_, *backends_, turn, report);
+    Mesh mesh = stages.parse(load_file(turn.job.input, turn.max_memory_bytes));
+    const Plan plan = stages.plan(mesh, 2);
+    const Surface surface = stages.prepare(std::move(mesh), plan);
+    const Field field = stages.compute(surface, plan);
+
+    Warnings repeated;
+    const Computed reference =
+        bake(surface, plan, *make_reference_backend(), {{}, turn.max_memory_bytes}, repeated);
+    report.hash = hash_of(field);
+    report.active_voxels = count_active(field);
+    report.difference = difference_of(field, *report.hash, reference.field);
+    if (report.difference) report.status = Status::kDifferent;
+  }
+
+  GpuSource gpu_;
+  BakeArguments arguments_;
+  BakeSettings settings_;
+  std::optional<Backends> backends_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_verify_command(GpuSource gpu) {
+  return std::make_unique<VerifyCommand>(std::move(gpu));
+}
+
+}  // namespace sdfbake
