@@ -21,6 +21,7 @@ add_subdirectory(core)
 add_subdirectory(cuda)
 add_subdirectory(io)
 add_subdirectory(app)
+include(Packaging)
 
 if(SDFBAKE_TESTS)
   enable_testing()

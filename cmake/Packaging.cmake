@@ -1,0 +1,35 @@
+# What `cmake --install` installs, and the Debian package and the tarball that `cpack` makes of it.
+set(manual "${PROJECT_BINARY_DIR}/sdfbake.1")
+add_custom_command(OUTPUT "${manual}"
+  COMMAND "${CMAKE_COMMAND}" "-DPROGRAM=$<TARGET_FILE:sdfbake>" "-DVERSION=${PROJECT_VERSION}"
+          "-DTEMPLATE=${PROJECT_SOURCE_DIR}/packaging/sdfbake.1.in" "-DOUTPUT=${manual}"
+          -P "${PROJECT_SOURCE_DIR}/cmake/WriteManual.cmake"
+  DEPENDS sdfbake packaging/sdfbake.1.in cmake/WriteManual.cmake
+  VERBATIM)
+add_custom_target(manual ALL DEPENDS "${manual}")
+
+# Libraries outside the system's folders, such as conda's, are found after installing too.
+set_target_properties(sdfbake PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS sdfbake)
+install(FILES "${manual}" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
+install(FILES packaging/completion.bash RENAME sdfbake
+        DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
+install(PROGRAMS packaging/bake-array.sbatch DESTINATION "${CMAKE_INSTALL_DATADIR}/sdfbake")
+install(FILES data/knot.obj DESTINATION "${CMAKE_INSTALL_DATADIR}/sdfbake")
+install(FILES LICENSE README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_VENDOR "The sdfbake project")
+set(CPACK_PACKAGE_CONTACT "The sdfbake project")
+set(CPACK_PACKAGE_DESCRIPTION
+    "Reads OBJ, STL, PLY and GLB meshes, and writes OpenVDB, NanoVDB, raw, NumPy, NRRD\n"
+    "and SDFGen fields, with the same bytes on the CPU and on an NVIDIA GPU.")
+string(JOIN "" CPACK_PACKAGE_DESCRIPTION ${CPACK_PACKAGE_DESCRIPTION})
+set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)

@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# Bash completion for sdfbake. The options come from --help, so they are never out of date.
+_sdfbake() {
+  local program=${1/#\~/$HOME} word=$2 previous=$3 subcommand=bake choices=
+  local subcommands="bake verify diff info preview devices"
+  [[ " $subcommands " == *" ${COMP_WORDS[1]} "* && $COMP_CWORD -gt 1 ]] && subcommand=${COMP_WORDS[1]}
+
+  case $previous in
+    --format) choices="vdb raw nvdb npy nrrd sdf" ;;
+    --backend) choices="auto cuda cpu reference" ;;
+    --compression) choices="blosc zip none" ;;
+    --band-units) choices="voxels world" ;;
+    *)
+      if [[ $word == -* ]]; then
+        choices=$("$program" "$subcommand" --help 2>/dev/null | grep -oE -- '--[a-z][a-z-]*' | sort -u)
+      elif ((COMP_CWORD == 1)); then
+        choices=$subcommands
+      fi
+      ;;
+  esac
+  mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
+  # bake is the default, so a mesh may stand where a subcommand does.
+  if ((COMP_CWORD == 1 && ${#COMPREPLY[@]} > 0)); then
+    mapfile -t -O "${#COMPREPLY[@]}" COMPREPLY < <(compgen -f -- "$word")
+  fi
+}
+complete -o default -o filenames -F _sdfbake sdfbake
