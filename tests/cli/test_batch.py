@@ -1,0 +1,185 @@
+"""Several inputs and folders, --skip-unchanged and --shard."""
+
+import contextlib
+import os
+import pty
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import BRACKET, FORMATS, bound_by_permissions, contents, write_box, write_broken
+
+NAMES = [
+    "-dash",
+    "a b",
+    "a/twin",
+    "b/twin",
+    "café",
+    'it\'s "quoted" \\ $x {}',
+    "line\nbreak",
+    os.fsdecode(b"\xe9t\xe9"),
+]
+SMALL = ["-r", 16]
+
+
+@pytest.fixture
+def folder(sdfbake):
+    for number, name in enumerate(NAMES):
+        write_box(f"in/{name}.obj", (1, 1 + number / 8, 1.5))
+    Path("in/notes.txt").write_text("not a mesh")
+    Path("in/._a b.obj").write_bytes(b"\x00\x05\x16\x07")
+    return "in"
+
+
+def statuses(sdfbake, *arguments):
+    return [line["status"] for line in sdfbake.json(*arguments, "--skip-unchanged")]
+
+
+def test_folder_gives_the_bytes_of_baking_one_by_one(sdfbake, folder, backend):
+    write_broken("in/b/broken.obj")
+    lines = sdfbake.json(folder, "-o", "batch", *SMALL, "--backend", backend, code=3)
+    for name in NAMES:
+        sdfbake(f"in/{name}.obj", "-o", f"single/{name}.vdb", *SMALL, "--backend", "cpu")
+    assert contents("batch") == contents("single")
+    inputs = sorted(os.fsencode(f"in/{name}.obj") for name in [*NAMES, "b/broken"])
+    assert [line["input"] for line in lines] == [name.decode(errors="replace") for name in inputs]
+    assert [line["input"] for line in lines if line["status"] != "ok"] == ["in/b/broken.obj"]
+
+
+def test_log_has_a_plain_line_for_each_mesh_and_a_summary(sdfbake, folder):
+    write_broken("in/broken.obj")
+    lines = sdfbake(folder, *SMALL, code=3).stderr.splitlines()
+    assert len(lines) == len(NAMES) + 2
+    assert lines[0].startswith("[1/9] in/-dash.obj -> in/-dash.vdb: ")
+    assert lines[-1].startswith("8 baked, 1 failed")
+
+
+@pytest.mark.parametrize(("source", "label"), [("in", b"of 8 meshes"), ("in/a b.obj", b"% a b.obj")])
+def test_terminal_gets_a_progress_bar(sdfbake, folder, source, label):
+    screen, terminal = pty.openpty()
+    shown = b""
+    with subprocess.Popen(sdfbake.command(source, *SMALL), stderr=terminal, env={**os.environ, "TERM": "xterm"}):
+        os.close(terminal)
+        with contextlib.suppress(OSError):  # how a terminal says that its other end has closed
+            while text := os.read(screen, 4096):
+                shown += text
+    os.close(screen)
+    assert b"\r[####" in shown
+    assert label in shown
+    assert shown.rfind(b"\r\x1b[K") > shown.rfind(b"\r["), "the bar is wiped at the end"
+
+
+def test_batch_exits_with_its_highest_code(sdfbake):
+    write_broken("in/a.obj")
+    write_box("in/b.obj")
+    write_box("in/c.obj")
+    Path("out/b.vdb").mkdir(parents=True)
+    lines = sdfbake.json("in", "missing.obj", "-o", "out", *SMALL, code=4)
+    assert [line["status"] for line in lines] == ["failed", "failed", "ok", "failed"]
+
+
+def test_link_loops_and_pipes_do_not_trap_the_search(sdfbake):
+    write_box("in/sub/a.obj")
+    write_box("elsewhere/b.obj")
+    Path("in/sub/up").symlink_to("..")
+    Path("in/above").symlink_to("..")
+    Path("in/itself").symlink_to("itself")
+    Path("in/linked").symlink_to("../elsewhere")
+    Path("elsewhere/back").symlink_to("../in")
+    os.mkfifo("in/pipe.obj")
+    sdfbake("in", "-o", "out", *SMALL)
+    assert set(contents("out")) == {"sub/a.vdb", "linked/b.vdb"}
+
+
+def test_what_cannot_be_read_is_reported_and_the_rest_go_on(sdfbake):
+    for name in ("a", "locked/b", "secret", "z"):
+        write_box(f"in/{name}.obj")
+    Path("in/dangling.obj").symlink_to("nowhere")
+    Path("in/locked").chmod(0)
+    Path("in/secret.obj").chmod(0)
+    lines = sdfbake.json("in", "-o", "out", *SMALL, code=3, **bound_by_permissions())
+    Path("in/locked").chmod(0o700)
+    assert {line["input"] for line in lines if line["error"]} == {"in/dangling.obj", "in/locked", "in/secret.obj"}
+    assert set(contents("out")) == {"a.vdb", "z.vdb"}
+
+
+def test_mesh_that_is_named_twice_is_baked_once(sdfbake):
+    write_box("in/a.obj")
+    assert len(sdfbake.json("in", "./in/a.obj", *SMALL)) == 1
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "twins",
+        "twins --shard 0/2",
+        "one/a.obj two/a.obj -o out",
+        "faces --format raw --closest-face",
+        "one -o a.vdb",
+        "one/a.obj two/a.obj -o a.vdb",
+        "one/a.obj -o link.vdb",
+        "one/a.obj -o sidecar.raw",
+        "one/a.obj --like golden.vdb -o golden.vdb",
+    ],
+)
+def test_clash_is_refused_before_any_work(sdfbake, arguments):
+    for name in ("one/a", "two/a", "twins/0", "twins/a", "faces/a", "faces/a.face"):
+        write_box(f"{name}.obj")
+    Path("twins/a.stl").write_bytes(BRACKET.read_bytes())
+    Path("link.vdb").symlink_to("one/a.obj")
+    Path("sidecar.raw.json").symlink_to("one/a.obj")
+    sdfbake(BRACKET, "-o", "golden.vdb", *SMALL)
+    before = contents(Path())
+    sdfbake(*arguments.split(), code=2)
+    assert contents(Path()) == before
+
+
+@pytest.mark.parametrize("extension", FORMATS)
+def test_skip_unchanged_goes_by_content(sdfbake, extension):
+    for name in "abcde":
+        write_box(f"in/{name}.obj")
+    bake = ["in", "-o", "out", "--format", extension, *SMALL]
+    assert statuses(sdfbake, *bake) == ["ok"] * 5
+    assert statuses(sdfbake, *bake, "--threads", 1, "--backend", "reference", "--band", 3) == ["skipped"] * 5
+
+    dates = Path("in/a.obj").stat()
+    write_box("in/a.obj", (1.0, 1.0, 2.0))
+    os.utime("in/a.obj", ns=(dates.st_atime_ns, dates.st_mtime_ns))
+    Path(f"out/b.{extension}").unlink()
+    os.truncate(f"out/c.{extension}", Path(f"out/c.{extension}").stat().st_size - 5)
+    Path("in/d.obj").touch()
+    assert statuses(sdfbake, *bake) == ["ok", "ok", "ok", "skipped", "skipped"]
+
+
+@pytest.mark.parametrize(
+    ("before", "changes"),
+    [
+        ("", "-r 9 | --fit 12 | --voxel-size 0.25 | --like like.raw"),
+        ("--fit 12", "--fit 13 | --padding 2"),
+        ("--like like.raw", "--like other.raw"),
+        ("--voxel-size 0.25", "--voxel-size 0.2 | --origin 0.1,0,0 | --bounds 0,0,0,1,1,0.5 | --scale 2"),
+        ("--voxel-size 0.25 --origin 0,0,0", "--dims 3,3,3"),
+        ("-r 8", "--band 4 | --inside-band 4 | --outside-band 4 | --inside-band full | --band 3 --band-units world"),
+        ("-r 8", "--full | --unsigned | --offset 1 | --union | --fill-holes | --closest-face"),
+        ("-r 8", "--half | --name other | --name \udcff | --compression zip"),
+        ("-r 8 --offset-voxels 1", "--offset-voxels 2"),
+    ],
+)
+def test_option_that_changes_the_output_bakes_again(sdfbake, before, changes):
+    write_box("a.obj")
+    sdfbake("a.obj", "--fit", 14, "-o", "like.raw")
+    sdfbake("a.obj", "--fit", 15, "-o", "other.raw")
+    for change in changes.split("|"):
+        sdfbake("a.obj", *before.split())
+        for status in ("ok", "skipped"):
+            assert statuses(sdfbake, "a.obj", *before.split(), *change.split()) == [status], change
+
+
+def test_shards_side_by_side_make_the_files_of_one_run(sdfbake, folder):
+    sdfbake(folder, "-o", "whole", *SMALL)
+    commands = [sdfbake.command(folder, "-o", "shared", *SMALL, "--json", "--shard", f"{i}/3") for i in range(3)]
+    shards = [subprocess.Popen(command, stdout=subprocess.PIPE) for command in commands]
+    assert [shard.communicate()[0].count(b"\n") for shard in shards] == [3, 3, 2]
+    assert [shard.returncode for shard in shards] == [0, 0, 0]
+    assert contents("shared") == contents("whole")
+    assert sdfbake.json(folder, "--shard", "20/21") == []

@@ -1,0 +1,110 @@
+"""What scripts rely on: flags, exit codes and JSON fields. Add to these lists; never take from them."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+from support import CUBE, ROOT, contents, write_box, write_broken
+
+COMMON_FLAGS = "--help --version --config --json --quiet --verbose --threads --max-memory"
+BAKE_FLAGS = """--output --format --resolution --voxel-size --fit --padding --origin --dims --like --bounds --scale
+    --band --inside-band --outside-band --band-units --full --unsigned --offset --offset-voxels --union --fill-holes
+    --closest-face --half --name --compression --backend --device --max-device-memory --strict --skip-unchanged
+    --shard"""
+FLAGS = {
+    "bake": BAKE_FLAGS,
+    "verify": BAKE_FLAGS,
+    "diff": "--tolerance --common-band --picture --junit",
+    "info": "",
+    "preview": "--output",
+    "devices": "",
+}
+REPORT_FIELDS = ["status", "backend", "triangles", "voxel_size", "active_voxels", "hash", "warnings", "error"]
+BAKE_FIELDS = ["schema", "input", "output", *REPORT_FIELDS, "timings_ms"]
+
+
+def flags_in(text):
+    return set(re.findall(r"--[a-z][a-z-]*", text))
+
+
+@pytest.mark.parametrize("subcommand", FLAGS)
+def test_flags_stay_and_are_documented(sdfbake, subcommand):
+    offered = flags_in(sdfbake(subcommand, "--help").stdout)
+    assert flags_in(f"{COMMON_FLAGS} {FLAGS[subcommand]}") <= offered
+    assert offered <= flags_in((ROOT / "docs" / "commands.md").read_text())
+
+
+def test_help_names_every_subcommand(sdfbake):
+    assert set(FLAGS) <= set(sdfbake("--help").stdout.split())
+
+
+def test_version_names_what_is_built_in(sdfbake):
+    pattern = r"sdfbake \d+\.\d+\.\d+\nCUDA architectures: (none.*|.*sm_\d+.*)\nOpenVDB: \d+\.\d+.*\n"
+    assert re.fullmatch(pattern, sdfbake("--version").stdout)
+
+
+def test_bake_json_has_its_fields(sdfbake, backend):
+    (line,) = sdfbake.json(CUBE, "-o", "cube.vdb", "--voxel-size", 0.1, "--backend", backend)
+    assert list(line) == BAKE_FIELDS
+    timings, digest, active = line.pop("timings_ms"), line.pop("hash"), line.pop("active_voxels")
+    assert list(line.values()) == [1, str(CUBE), "cube.vdb", "ok", backend, 12, 0.1, [], None]
+    assert re.fullmatch("[0-9a-f]{32}", digest)
+    assert active > 0
+    assert list(timings) == ["read", "compute", "write", "total", *(["device"] if backend == "cuda" else [])]
+
+
+def test_failed_and_skipped_lines_have_the_same_fields(sdfbake):
+    write_box("in/a.obj")
+    write_broken("in/b.obj")
+    baked, _ = sdfbake.json("in", "-r", 16, code=3)
+    skipped, failed = sdfbake.json("in", "-r", 16, "--skip-unchanged", code=3)
+    assert list(skipped) == list(failed) == BAKE_FIELDS
+    assert (skipped["status"], failed["status"], failed["hash"]) == ("skipped", "failed", None)
+    assert all(skipped[name] == baked[name] for name in ("hash", "voxel_size", "active_voxels"))
+    assert failed["error"].startswith("in/b.obj:4: ")
+
+
+def test_verify_compares_with_the_reference_and_writes_nothing(sdfbake, backend):
+    write_box("in/a.obj")
+    write_box("in/deeper/b.obj", (1, 2, 3))
+    before = contents(Path())
+    lines = sdfbake.json("verify", "in", "-r", 24, "--closest-face", "--backend", backend)
+    assert list(lines[0]) == ["schema", "input", "equal", "difference", *REPORT_FIELDS, "timings_ms"]
+    assert [(line["equal"], line["backend"]) for line in lines] == [(True, backend)] * 2
+    assert contents(Path()) == before
+
+
+def test_results_go_to_stdout_and_messages_to_stderr(sdfbake):
+    write_box("open.obj", faces=5)
+    done = sdfbake("open.obj", "-r", 16)
+    assert done.stdout == ""
+    assert "warning: open.obj: " in done.stderr
+    assert "open.obj -> open.vdb" in done.stderr
+    assert sdfbake("open.obj", "-r", 16, "-q").stderr == ""
+    assert "triangles" in sdfbake("open.obj", "-r", 16, "-v").stderr
+
+
+def test_common_options_may_come_before_the_subcommand(sdfbake):
+    assert sdfbake("--json", "--threads", 1, "devices").stdout.startswith('{"schema":1,"backend":"cpu","threads":1,')
+
+
+def test_cuda_never_falls_back(sdfbake):
+    hidden = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
+    assert "GPU" in sdfbake(CUBE, "-o", "a.vdb", "--backend", "cuda", env=hidden, code=4).stderr
+    assert not contents(Path())
+    assert sdfbake.json(CUBE, "-o", "a.vdb", "-r", 16, env=hidden)[0]["backend"] == "cpu"
+
+
+@pytest.mark.parametrize("name", ["missing.obj", "broken.obj", "notes.txt", "empty-folder"])
+def test_bad_input_exits_3_and_is_named(sdfbake, name):
+    write_broken("broken.obj")
+    Path("notes.txt").write_text("not a mesh")
+    Path("empty-folder").mkdir()
+    assert sdfbake(name, "-o", "out", code=3).stderr.startswith(f"{name}:")
+    assert not Path("out").exists()
+
+
+def test_output_that_cannot_be_written_exits_4(sdfbake):
+    Path("file").touch()
+    assert "file/a.vdb: cannot write" in sdfbake(CUBE, "-o", "file/a.vdb", "-r", 16, code=4).stderr

@@ -1,0 +1,194 @@
+"""Each option of bake reaches the field, and a command line with no meaning is refused."""
+
+import os
+import shlex
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import BRACKET, CUBE, FORMATS, KNOT, contents, read_raw, write_box
+
+NUMBER_OPTIONS = ["--voxel-size", "--band", "--inside-band", "--outside-band", "--scale", "--offset", "--offset-voxels"]
+NOT_NUMBERS = ["nan", "inf", "-inf", "1e999", "", "1,5", "0x10", "2mm", "+-1"]
+WRONG_LINES = """
+    --voxel-size 0 | --voxel-size -1 | --band 0 | --band -3 | --band full | --inside-band 0 | --scale 0
+    -r 0 | -r -5 | -r 16385 | -r 1.5 | -r 99999999999999999999 | --fit 7 | --fit 8 --padding -1
+    --threads 0 | --device -1 | --max-memory 0 | --max-memory lots | --max-memory 1e30G | --max-device-memory -1
+    --shard 2/2 | --shard -1/2 | --shard 0/0 | --shard 1 | --shard 1/2/3 | --name '' | -o '' | -o -
+    --format obj | --backend opencl | --compression lzma | --band-units feet | --no-such-option | --band
+    --bounds 0,0,0,1,1 | --bounds 1,0,0,0,1,1 | --bounds 0,0,0,1,1,nan
+    -r 8 --voxel-size 1 | -r 8 --fit 16 | --fit 16 --voxel-size 1 | --like a.vdb -r 8 | --fit 16 --bounds 0,0,0,1,1,1
+    --voxel-size 1 --dims 4,4,4 | --origin 0,0,0 --dims 4,4,4 | --voxel-size 1 --origin 0,0,0 --dims 4,0,4
+    --voxel-size 1 --origin 0,0,0 --dims 4,4,4 --bounds 0,0,0,1,1,1 | --padding 2
+    --full --band 2 | --full --inside-band full | --offset 1 --offset-voxels 1 | -q -v
+    --unsigned --union | --unsigned --inside-band 2 | --unsigned --offset 0 | --unsigned --offset-voxels -1
+    -o a.raw --format vdb | -o a.txt | -o a.raw --compression zip | -o a.sdf --closest-face | --config missing.toml
+"""
+
+
+@pytest.mark.parametrize("line", [line.strip() for row in WRONG_LINES.strip().splitlines() for line in row.split("|")])
+def test_command_line_with_no_meaning_exits_2(sdfbake, line):
+    write_box("box.obj")
+    done = sdfbake("box.obj", *shlex.split(line), code=2)
+    assert done.stderr.strip()
+    assert list(contents(Path())) == ["box.obj"]
+
+
+@pytest.mark.parametrize("option", NUMBER_OPTIONS)
+def test_what_is_not_a_finite_number_is_refused_by_name(sdfbake, option):
+    for text in NOT_NUMBERS:
+        assert option in sdfbake(CUBE, "-o", "a.vdb", option, text, "-q", code=2).stderr
+
+
+def test_no_input_exits_2(sdfbake):
+    assert "--help" in sdfbake(code=2).stderr
+
+
+def box_field(sdfbake, *options):
+    """The unit box's raw field, its sidecar, and the true distance at each of its samples."""
+    write_box("box.obj")
+    sdfbake("box.obj", "-o", "box.raw", *options)
+    values, about = read_raw("box.raw")
+    positions = np.moveaxis(np.indices(values.shape), 0, -1) * about["voxel_size"] + about["origin"]
+    beyond = np.abs(positions - 0.5) - 0.5
+    return values, about, np.linalg.norm(np.maximum(beyond, 0), axis=-1) + np.minimum(beyond.max(axis=-1), 0)
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("", lambda d: d.clip(-0.15, 0.15)),
+        ("--band 2 --inside-band 5", lambda d: d.clip(-0.25, 0.1)),
+        ("--outside-band 0.2 --band-units world", lambda d: d.clip(-0.15, 0.2)),
+        ("--inside-band full", lambda d: d.clip(None, 0.15)),
+        ("--full --padding 5", lambda d: d),
+        ("--unsigned", lambda d: abs(d).clip(None, 0.15)),
+        ("--offset -.1", lambda d: (d + 0.1).clip(-0.15, 0.15)),
+        ("--offset-voxels=-1e0", lambda d: (d + 0.05).clip(-0.15, 0.15)),
+        ("--unsigned --offset-voxels 2 --inside-band 1", lambda d: (abs(d) - 0.1).clip(-0.05, 0.15)),
+    ],
+)
+def test_field_options_give_the_true_values(sdfbake, backend, options, expected):
+    values, _, distances = box_field(sdfbake, "--voxel-size", 0.05, "--backend", backend, *options.split())
+    np.testing.assert_allclose(values, expected(distances), rtol=0, atol=0.05 * 0.001)
+
+
+@pytest.mark.parametrize(
+    ("options", "voxel_size", "origin", "dims"),
+    [
+        ("--fit 11 --padding 1", 0.125, [-0.125] * 3, [11, 11, 11]),
+        ("--voxel-size 0.25 --origin -0.3,-1,0.1 --dims 4,9,2", 0.25, [-0.3, -1, 0.1], [4, 9, 2]),
+        ("-r 4 --bounds -0.5,-0.3,0,0.5,0.6,0.25", 0.25, [-0.5, -0.25, 0], [5, 4, 2]),
+    ],
+)
+def test_grid_options_place_the_samples(sdfbake, options, voxel_size, origin, dims):
+    values, about, distances = box_field(sdfbake, *options.split())
+    assert (about["voxel_size"], about["origin"], about["dims"]) == (voxel_size, origin, dims)
+    np.testing.assert_allclose(values, distances.clip(-3 * voxel_size, 3 * voxel_size), rtol=0, atol=1e-4)
+
+
+def test_scale_multiplies_the_coordinates(sdfbake):
+    write_box("small.obj", (1, 2, 3))
+    write_box("large.obj", (4, 8, 12))
+    assert (
+        sdfbake.json("small.obj", "-r", 20, "--scale", 4)[0]["hash"] == sdfbake.json("large.obj", "-r", 20)[0]["hash"]
+    )
+
+
+@pytest.mark.parametrize("extension", FORMATS)
+@pytest.mark.parametrize("grid", ["-r 30 --inside-band 4 --outside-band 5", "--fit 21 --full"])
+def test_like_repeats_a_field_s_grid_and_bands(sdfbake, extension, grid):
+    (golden,) = sdfbake.json(BRACKET, "-o", f"golden.{extension}", *grid.split())
+    (again,) = sdfbake.json(BRACKET, "-o", "again.vdb", "--like", f"golden.{extension}")
+    assert again["hash"] == golden["hash"]
+
+
+def test_only_a_dense_field_s_box_limits_like(sdfbake):
+    write_box("small.obj")
+    write_box("large.obj", (3, 1, 1))
+    sdfbake("small.obj", "--voxel-size", 0.1)
+    sdfbake("small.obj", "--voxel-size", 0.1, "--format", "raw")
+    (whole,) = sdfbake.json("large.obj", "--voxel-size", 0.1)
+    (sparse,) = sdfbake.json("large.obj", "--like", "small.vdb")
+    (dense,) = sdfbake.json("large.obj", "--like", "small.raw")
+    assert (sparse["hash"], sparse["warnings"]) == (whole["hash"], [])
+    assert dense["warnings"]
+    assert dense["active_voxels"] < whole["active_voxels"]
+
+
+def test_strict_makes_a_warning_about_the_input_an_error(sdfbake):
+    write_box("open.obj", faces=5)
+    assert "--fill-holes" in sdfbake("open.obj", "-r", 16, "--strict", code=3).stderr
+    assert not Path("open.vdb").exists()
+    write_box("closed.obj")
+    assert sdfbake.json("closed.obj", "-r", 16, "--strict", "--band", 2)[0]["warnings"]
+
+
+@pytest.mark.parametrize(
+    ("output", "written"),
+    [
+        ([], "in/a.b.vdb"),
+        (["-o", "x"], "x/a.b.vdb"),
+        (["-o", "v1.2/"], "v1.2/a.b.vdb"),
+        (["-o", "old.d"], "old.d/a.b.vdb"),
+        (["-o", "."], "a.b.vdb"),
+        (["-o", "x/y/z.NRRD"], "x/y/z.NRRD"),
+        (["--format", "nvdb"], "in/a.b.nvdb"),
+    ],
+)
+def test_output_is_a_file_or_a_folder(sdfbake, output, written):
+    write_box("in/a.b.OBJ")
+    Path("old.d").mkdir()
+    sdfbake("in/a.b.OBJ", "-r", 8, *output)
+    assert set(contents(Path())) == {"in/a.b.OBJ", written}
+
+
+def test_bytes_do_not_depend_on_how_the_job_ran(sdfbake, backend):
+    sdfbake(KNOT, "-o", "first.vdb", "-r", 64, "--backend", "cpu", "--threads", 1)
+    Path("renamed.obj").write_bytes(KNOT.read_bytes())
+    same = ["--band", 3, "--scale", 1, "--name", "surface", "--strict", "--max-memory", "2GiB", "--skip-unchanged"]
+    sdfbake("renamed.obj", "--resolution=64", "--backend", backend, *same)
+    assert Path("renamed.vdb").read_bytes() == Path("first.vdb").read_bytes()
+
+
+def test_every_instruction_set_gives_the_same_hash(sdfbake):
+    def bake(name, **options):
+        return sdfbake.json(KNOT, "-o", "a.vdb", "-r", 48, env={**os.environ, "SDFBAKE_CPU": name}, **options)
+
+    sets = sdfbake.json("devices")[0]["instruction_sets"]
+    assert len({bake(name)[0]["hash"] for name in ["", *sets]}) == 1
+    bake("mmx", code=2)
+
+
+def test_config_file_stands_for_options(sdfbake):
+    text = """\ufeff# As an editor on Windows saves it
+        voxel_size = 0.25  # metres
+        origin = [-1, -1, -1.5]
+        dims = "9,9,9"
+        name = "my #1 grid"
+        unsigned = false
+        closest-face = true
+        [diff]
+        tolerance = 1
+        [bake]
+        band = 4
+    """
+    Path("bake.toml").write_bytes(text.replace("\n", "\r\n").encode())
+    sdfbake(CUBE, "-o", "a.vdb", "--config", "bake.toml")
+    typed = "--voxel-size 0.25 --origin -1,-1,-1.5 --dims 9,9,9 --name 'my #1 grid' --closest-face --band 4"
+    sdfbake(CUBE, "-o", "b.vdb", *shlex.split(typed))
+    assert Path("a.vdb").read_bytes() == Path("b.vdb").read_bytes()
+
+
+def test_command_line_overrides_the_config_file(sdfbake):
+    Path("bake.ini").write_text("resolution = 8\nband = 5\nunsigned = true\n")
+    typed = ["--voxel-size", 0.1, "--band", 4]
+    sdfbake(CUBE, "-o", "a.vdb", "--config", "bake.ini", *typed, "--unsigned=false")
+    sdfbake(CUBE, "-o", "b.vdb", *typed)
+    assert Path("a.vdb").read_bytes() == Path("b.vdb").read_bytes()
+
+
+@pytest.mark.parametrize("line", ["resolutoin = 8", "band = nan", "half = maybe", "[bkae]", '{"band": 2}', 'name = "a'])
+def test_mistake_in_a_config_file_names_its_line(sdfbake, line):
+    Path("bake.toml").write_text(f"scale = 2\n{line}\n")
+    assert sdfbake(CUBE, "-o", "a.vdb", "--config", "bake.toml", code=2).stderr.startswith("bake.toml:2: ")
