@@ -1,11 +1,13 @@
 #include "app/verify.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 
 #include "app/console.hpp"
 #include "app/stages.hpp"
+#include "core/diff.hpp"
 #include "io/mesh/read_mesh.hpp"
 
 namespace sdfbake {
@@ -14,10 +16,17 @@ namespace {
 // The hash covers every bit, even those that no measure of distance would notice.
 std::optional<std::string> difference_of(const Field& field, const std::string& hash,
                                          const Field& reference) {
-  const std::string reference_hash = hash_of(reference);
-  if (hash == reference_hash) return std::nullopt;
-  (void)field;
-  return fmt::format("hash {} against {}", hash, reference_hash);
+  const Difference difference = diff_fields(field, reference, {});
+  if (difference.equal()) {
+    if (hash == hash_of(reference)) return std::nullopt;
+    return "the distances are equal, but not their bits";
+  }
+  std::string text = fmt::to_string(fmt::join(difference.reasons, "; "));
+  if (const std::optional<SamplePair>& worst = difference.samples.worst) {
+    text += fmt::format("; sample ({}, {}, {}) is {} against {}", worst->index.x, worst->index.y,
+                        worst->index.z, worst->a, worst->b);
+  }
+  return text;
 }
 
 void print_report(const Job& job, const Report& report, bool json) {
