@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -49,6 +50,26 @@ std::string overview() {
          "4 the machine (no GPU, not enough memory, cannot write). See also `man sdfbake`.";
 }
 
+// Whether one letter added, dropped or changed, or letters out of order, would explain the word.
+bool is_slip_for(std::string_view word, std::string_view name) {
+  if (std::ranges::is_permutation(word, name)) return true;
+  const size_t head = std::ranges::mismatch(word, name).in1 - word.begin();
+  const size_t tail =
+      std::mismatch(word.rbegin(), word.rend(), name.rbegin(), name.rend()).first - word.rbegin();
+  return head + tail + 1 >= std::max(word.size(), name.size());
+}
+
+// Otherwise `sdfbake ifno a.obj` would report one missing input, and bake the other.
+void refuse_slip(const std::string& word) {
+  for (const Subcommand& subcommand : kSubcommands) {
+    std::error_code unknown;
+    if (is_slip_for(word, subcommand.name) && !std::filesystem::exists(word, unknown)) {
+      throw Error(Fault::kUsage, {}, fmt::format("'{}' is no subcommand, file or folder", word),
+                  fmt::format("did you mean `sdfbake {}`?", subcommand.name));
+    }
+  }
+}
+
 // Takes the subcommand's name out of the words. Only the common options may come before it.
 const Subcommand& take_subcommand(std::vector<std::string>& words) {
   for (auto word = words.begin(); word != words.end(); ++word) {
@@ -60,7 +81,9 @@ const Subcommand& take_subcommand(std::vector<std::string>& words) {
     const bool has_value = *word == "--config" || *word == "--threads" || *word == "--max-memory";
     if (has_value && word + 1 != words.end()) {
       ++word;
-    } else if (*word != "--json" && *word != "-q" && *word != "-v") {
+    } else if (*word != "--json" && *word != "-q" && *word != "-v" && *word != "--quiet" &&
+               *word != "--verbose") {
+      refuse_slip(*word);
       break;
     }
   }

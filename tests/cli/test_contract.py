@@ -89,6 +89,17 @@ def test_common_options_may_come_before_the_subcommand(sdfbake):
     assert sdfbake("--json", "--threads", 1, "devices").stdout.startswith('{"schema":1,"backend":"cpu","threads":1,')
 
 
+@pytest.mark.parametrize(
+    ("slip", "meant"), [("ifno", "info"), ("verfy", "verify"), ("Diff", "diff"), ("bakes", "bake")]
+)
+def test_mistyped_subcommand_bakes_nothing(sdfbake, slip, meant):
+    write_box("a.obj")
+    assert f"sdfbake {meant}" in sdfbake(slip, "a.obj", code=2).stderr
+    assert not Path("a.vdb").exists()
+    write_box(f"{slip}/b.obj")
+    sdfbake(slip, "-r", 8)
+
+
 def test_cuda_never_falls_back(sdfbake):
     hidden = {**os.environ, "CUDA_VISIBLE_DEVICES": ""}
     assert "GPU" in sdfbake(CUBE, "-o", "a.vdb", "--backend", "cuda", env=hidden, code=4).stderr
