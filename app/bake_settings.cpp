@@ -53,13 +53,15 @@ bool names_a_folder(const fs::path& path) {
   return !path.has_extension() || fs::is_directory(path, unknown);
 }
 
-// A band that was not given comes from the other field.
+// The bands and the box come from the other field, unless the user gave them.
 void copy_layout(const fs::path& like, BakeOptions& options) {
   const FieldLayout layout = read_layout(like);
   options.grid.like = layout.grid;
-  if (!is_dense(format_of(like).value_or(FieldFormat::kVdb))) {
-    options.grid.like->box = IndexBox::none();
-  }
+  // A field with no outside band fills its box, whatever format holds it.
+  const bool fills_box = is_dense(format_of(like).value_or(FieldFormat::kVdb)) ||
+                         (layout.band.outside_voxels == kNoLimit &&
+                          options.outside_band.value_or(kNoLimit) == kNoLimit);
+  if (!fills_box || options.grid.bounds_world) options.grid.like->box = IndexBox::none();
   if (!options.inside_band && !options.outside_band) options.band_units = Units::kVoxels;
   const double unit = options.band_units == Units::kWorld ? layout.grid.voxel_size : 1;
   if (!options.inside_band) options.inside_band = layout.band.inside_voxels * unit;

@@ -116,6 +116,14 @@ def test_only_a_dense_field_s_box_limits_like(sdfbake):
     assert dense["active_voxels"] < whole["active_voxels"]
 
 
+def test_bounds_and_bands_win_over_like(sdfbake):
+    write_box("box.obj")
+    sdfbake("box.obj", "-o", "golden.raw", "--voxel-size", 0.25)
+    values, about, distances = box_field(sdfbake, "--like", "golden.raw", "--bounds", "0,0,0,3,1,1", "--band", 4)
+    assert about["dims"] == [13, 5, 5]
+    np.testing.assert_allclose(values, distances.clip(-1, 1), rtol=0, atol=1e-4)
+
+
 def test_strict_makes_a_warning_about_the_input_an_error(sdfbake):
     write_box("open.obj", faces=5)
     assert "--fill-holes" in sdfbake("open.obj", "-r", 16, "--strict", code=3).stderr
