@@ -38,8 +38,8 @@ install_packages() {
 # One job a core, as far as each has the 1 GB that the largest files take to compile.
 job_count() {
   local by_memory cores
-  by_memory=$(awk '/^MemAvailable:/ { print int($2 / 1048576) }' /proc/meminfo)
   cores=$(nproc)
+  by_memory=$(awk '/^MemAvailable:/ { print int($2 / 1048576) }' /proc/meminfo 2>/dev/null || echo "$cores")
   echo "${CMAKE_BUILD_PARALLEL_LEVEL:-$((by_memory < 1 ? 1 : by_memory < cores ? by_memory : cores))}"
 }
 
