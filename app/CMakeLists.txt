@@ -17,6 +17,7 @@ add_library(sdfbake_app STATIC
   diff_report.cpp
   failure.cpp
   folders.cpp
+  info.cpp
   jobs.cpp
   json.cpp
   machine.cpp

@@ -13,6 +13,7 @@
 #include "app/devices.hpp"
 #include "app/diff.hpp"
 #include "app/failure.hpp"
+#include "app/info.hpp"
 #include "app/preview.hpp"
 #include "app/process.hpp"
 #include "app/values.hpp"
@@ -36,6 +37,7 @@ constexpr Subcommand kSubcommands[] = {
     {"verify", "Bake on the chosen back end and on the reference, and compare the bits",
      [] { return make_verify_command({}); }},
     {"diff", "Compare two fields, or two folders of them", make_diff_command},
+    {"info", "Describe meshes and fields", make_info_command},
     {"preview", "Draw slices and a shaded view of a field", make_preview_command},
     {"devices", "List the GPUs and the CPU's vector instructions", make_devices_command},
 };
