@@ -9,10 +9,15 @@
 #include <utility>
 
 #include "app/failure.hpp"
+#include "app/machine.hpp"
 #include "core/parallel.hpp"
 
 namespace sdfbake {
 namespace {
+
+// CUDA reserves gigabytes of addresses. Under a tighter `ulimit -v` it would fail to start, or take
+// the room that the job was admitted with.
+constexpr uint64_t kCudaAddressBytes = uint64_t{32} << 30;
 
 std::string instruction_set_asked_for() {
   const char* asked = std::getenv("SDFBAKE_CPU");
@@ -50,7 +55,8 @@ bool Backends::choose_gpu(const Estimate& estimate, size_t jobs_left) {
 
   if (!gpu_.valid()) {
     const double later_savings = savings_seconds_ / jobs_seen_ * (jobs_left - 1);
-    if (saving + later_savings <= kCudaStartSeconds || !source_.may_be_present()) return false;
+    if (saving + later_savings <= kCudaStartSeconds) return false;
+    if (!source_.may_be_present() || free_address_space_bytes() < kCudaAddressBytes) return false;
     start_gpu();
   }
   // Small jobs stay on the CPU until the GPU is up.
@@ -61,7 +67,8 @@ bool Backends::choose_gpu(const Estimate& estimate, size_t jobs_left) {
 void Backends::run(bool on_gpu, Warnings& warnings, const std::function<void(Backend&)>& use) {
   if (on_gpu) {
     try {
-      use(*gpu_.get());
+      const auto gpu = gpu_;  // threads may share a future only through copies
+      use(*gpu.get());
       return;
     } catch (...) {
       const Error error = current_error();

@@ -17,7 +17,7 @@ FLAGS = {
     "verify": BAKE_FLAGS,
     "diff": "--tolerance --common-band --picture --junit",
     "info": "",
-    "preview": "--output",
+    "preview": "--output --at --size",
     "devices": "",
 }
 REPORT_FIELDS = ["status", "backend", "triangles", "voxel_size", "active_voxels", "hash", "warnings", "error"]

@@ -51,7 +51,7 @@ def test_default_bake_works_under_ulimit(sdfbake):
 def test_huge_job_is_refused_under_ulimit(sdfbake, option):
     done = sdfbake(KNOT, "-o", "a.vdb", *option, code=None, **FOUR_GB)
     assert done.returncode in (3, 4)
-    assert re.search(r"--(resolution|voxel-size|band|scale) \d", done.stderr)
+    assert re.search(rf"{option[0]} .*\d", done.stderr)
     assert "ran out" not in done.stderr
     assert not contents(Path())
 
