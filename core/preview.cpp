@@ -18,6 +18,7 @@ constexpr Colour kNearInside = {36, 104, 190};
 constexpr Colour kFarInside = {186, 214, 242};
 constexpr Colour kNearOutside = {238, 128, 44};
 constexpr Colour kFarOutside = {254, 243, 226};
+constexpr Colour kRing = {0, 170, 120};
 constexpr Colour kSmallError = {252, 205, 190};
 constexpr Colour kLargeError = {170, 10, 50};
 
@@ -43,9 +44,13 @@ double round_number(double least) {
 struct Palette {
   double inside_limit, outside_limit;
 
-  explicit Palette(const FieldLayout& layout)
-      : inside_limit(greater(layout.inside_limit / layout.grid.voxel_size, 1e-9)),
-        outside_limit(greater(layout.outside_limit / layout.grid.voxel_size, 1e-9)) {}
+  explicit Palette(const Field& field) {
+    // With no band inside, the limit is usually the outside's, and far deeper than any sample.
+    const float deepest = field.band.inside_voxels == kNoLimit ? -active_range(field).low : 0;
+    const float inside = deepest > 0 ? lesser(deepest, field.inside_limit) : field.inside_limit;
+    inside_limit = greater(inside / field.grid.voxel_size, 1e-9);
+    outside_limit = greater(field.outside_limit / field.grid.voxel_size, 1e-9);
+  }
 
   Colour operator()(double value) const {
     if (value < 0) return mix(kNearInside, kFarInside, std::sqrt(-value / inside_limit));
@@ -135,10 +140,14 @@ void draw_slice(Picture& picture, Panel panel, const Field& field, const Window&
 
   const Palette palette(field);
   const double step = contour_step(palette, window, panel.side);
-  // The band's edge is a contour too.
+  // The band's edge is a contour too, drawn a little short of it, where the values are smooth.
   const auto level = [&](double value) {
     const double limit = value < 0 ? palette.inside_limit : palette.outside_limit;
-    return std::abs(value) > limit * 0.99 ? -1 : std::floor(std::abs(value) / step);
+    const bool has_edge =
+        (value < 0 ? field.band.inside_voxels : field.band.outside_voxels) != kNoLimit;
+    return has_edge && std::abs(value) > limit - lesser(0.25, limit / 10)
+               ? -1
+               : std::floor(std::abs(value) / step);
   };
   picture.fill(panel, [&](int x, int y) {
     const double* here = &values[(y + kBorder) * stride + x + kBorder];
@@ -191,7 +200,7 @@ void draw_ring(Picture& picture, Point centre) {
     const double angle = 2 * M_PI * i / kSegments;
     points.push_back({centre.x + kRadius * std::cos(angle), centre.y + kRadius * std::sin(angle)});
   }
-  picture.stroke(points, 1.8, kLargeError);
+  picture.stroke(points, 2, kRing);
 }
 
 }  // namespace
