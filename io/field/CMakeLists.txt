@@ -47,3 +47,6 @@ add_dependencies(sdfbake_field_io sdfbake-vdb-reader)
 # Only at this level does g++ vectorise the loops that shuffle and fill.
 set_source_files_properties(dense_write.cpp vdb_codec.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+if(SDFBAKE_FUZZ)
+  target_compile_definitions(sdfbake_field_io PRIVATE SDFBAKE_FUZZ)
+endif()

@@ -10,6 +10,13 @@
 namespace sdfbake {
 namespace {
 
+// A fuzzer would otherwise spend all its time filling tiles.
+#ifdef SDFBAKE_FUZZ
+constexpr uint64_t kMostCells = uint64_t{1} << 12;
+#else
+constexpr uint64_t kMostCells = uint64_t{1} << 22;
+#endif
+
 // Other tools pass a grid's metadata on, so a record counts only if it still fits the grid.
 std::optional<FieldRecord> fitting_record(const TreeHeader& header, const InputFile& file) {
   const Grid lattice = lattice_of(header.map, file);
@@ -89,7 +96,6 @@ void TreeReader::add_leaf(Vec3i first, BrickMask active, std::span<const float> 
 
 // A few bytes of a file can stand for any number of cells.
 void TreeReader::count_tile_cells(int side, int cell_side, uint64_t& total) const {
-  constexpr uint64_t kMostCells = uint64_t{1} << 22;
   const uint64_t across = side / cell_side;
   total += across * across * across;
   if (total > kMostCells) {
