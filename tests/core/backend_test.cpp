@@ -1,0 +1,112 @@
+// The same bits on every back end, however the work is cut.
+#include "cuda/cuda_backend.hpp"
+#include "tests/core/harness.hpp"
+
+namespace sdfbake {
+namespace {
+
+using namespace shapes;
+
+class SameBits : public OnBackend {};
+INSTANTIATE_TEST_SUITE_P(On, SameBits,
+                         testing::Values("reference", "portable", "avx2", "avx512", "cuda"),
+                         [](const auto& test) { return test.param; });
+
+struct Golden {
+  const char* name;
+  Soup soup;
+  void (*set)(BakeOptions&);
+  const char* hash;
+};
+
+// Users keep hashes like these in their CI: one may change only to correct a wrong field.
+TEST_P(SameBits, GiveTheGoldenHashes) {
+  const Soup open = cut_off(blob(22, 6, 3), 12);
+  const Soup kitbash = joined(open, moved(blob(9, 4, 4), {18, 3, 0}));
+  const Golden goldens[] = {
+      {"closed", blob(40, 8, 1), [](BakeOptions&) {}, "@closed"},
+      {"large faces", tilted(box({-70, -50, -30}, {70, 50, 30})), [](BakeOptions&) {},
+       "@large faces"},
+      {"tiny faces", blob(9, 20, 2), [](BakeOptions& o) { o.closest_face = true; }, "@tiny faces"},
+      {"unsigned", loose(257, 30, 8, 5), [](BakeOptions& o) { o.is_unsigned = true; }, "@unsigned"},
+      {"open", open, [](BakeOptions& o) { o.offset = 1.5; }, "@open"},
+      {"cracked", cracked(blob(14, 8, 6)), [](BakeOptions&) {}, "@cracked"},
+      {"mended", kitbash, [](BakeOptions& o) { o.unite = o.fill_holes = o.closest_face = true; },
+       "@mended"},
+      {"full", kitbash,
+       [](BakeOptions& o) {
+         o.grid.fit = 29;
+         o.inside_band = o.outside_band = kNoLimit;
+         o.closest_face = true;
+       },
+       "@full"},
+  };
+  for (const Golden& golden : goldens) {
+    BakeOptions options = unit_voxels();
+    golden.set(options);
+    EXPECT_EQ(hash_of(baked(golden.soup, options).field), golden.hash) << golden.name;
+  }
+}
+
+BakeOptions random_options(Random& random) {
+  BakeOptions options = unit_voxels();
+  options.grid.voxel_size = random.between(0.6, 2);
+  options.inside_band = random.below(6) == 0 ? kNoLimit : random.between(0.1, 6);
+  options.outside_band = random.between(0.1, 6);
+  options.offset = random.below(2) == 0 ? 0 : random.between(-4, 4);
+  options.unite = random.below(3) == 0;
+  options.fill_holes = random.below(3) == 0;
+  options.closest_face = random.below(2) == 0;
+  if (random.below(3) == 0) options.grid.bounds_world = Box<double>{{-9, -30, -4}, {30, 5, 11}};
+  return options;
+}
+
+class AnyOptions : public OnBackend {};
+INSTANTIATE_TEST_SUITE_P(On, AnyOptions, testing::Values("cpu", "cuda"),
+                         [](const auto& test) { return test.param; });
+
+TEST_P(AnyOptions, GiveTheReferencesBits) {
+  for (uint64_t seed = 0; seed < 40; ++seed) {
+    Random random(seed);
+    const Soup soup =
+        joined(cut_off(blob(14, 3, seed), random.between(0, 25)), loose(seed % 4, 12, 10, seed));
+    const BakeOptions options = random_options(random);
+    EXPECT_EQ(hash_of(baked(soup, options).field),
+              hash_of(bake_on(*backend_named("reference"), soup, options).field))
+        << seed;
+  }
+}
+
+TEST_P(AnyOptions, GiveTheSameBitsByWindowsAndBySearch) {
+  BakeOptions options = unit_voxels();
+  options.closest_face = true;
+  options.outside_band = 9;
+  Warnings warnings;
+  const Mesh mesh = mesh_of(blob(20, 12, 1));
+  Plan plan = plan_bake(measure(mesh), options, warnings);
+  const auto hash_with = [&](bool search) {
+    plan.search = search;
+    const Surface surface = prepare_surface(mesh, plan, warnings);
+    return hash_of(bake(surface, plan, *backend_named(GetParam()), {}, warnings).field);
+  };
+  EXPECT_EQ(hash_with(false), hash_with(true));
+}
+
+TEST_P(AnyOptions, StopAtTheMemoryLimit) {
+  Warnings warnings;
+  const Mesh mesh = mesh_of(blob(100, 4, 1));
+  const Plan plan = plan_bake(measure(mesh), unit_voxels(), warnings);
+  const Surface surface = prepare_surface(mesh, plan, warnings);
+  EXPECT_THROW(backend_named(GetParam())->compute(surface, plan, {{}, 1 << 20}), Error);
+}
+
+TEST(SmallCard, ComputesInSlabsWithTheSameBits) {
+  if (backend_named("cuda") == nullptr) GTEST_SKIP() << "this machine has no GPU";
+  const Soup soup = cut_off(blob(300, 12, 1), 250);
+  const std::string whole = hash_of(bake_on(*backend_named("cpu"), soup).field);
+  EXPECT_EQ(hash_of(bake_on(*make_cuda_backend({0, 24 << 20}), soup).field), whole);
+  EXPECT_THROW(bake_on(*make_cuda_backend({0, 1 << 20}), soup), Error);
+}
+
+}  // namespace
+}  // namespace sdfbake

@@ -1,0 +1,135 @@
+// Inside and outside, on clean meshes and dirty ones.
+#include <cmath>
+
+#include "core/inspect.hpp"
+#include "tests/core/harness.hpp"
+
+namespace sdfbake {
+namespace {
+
+using namespace shapes;
+
+class Sign : public OnBackend {};
+SDFBAKE_ON_EACH_BACKEND(Sign);
+
+Soup cube(double half, Point at = {0, 0, 0}) {
+  return moved(box({-half, -half, -half}, {half, half, half}), at);
+}
+
+TEST_P(Sign, CleanMeshIsRightAndDrawsNoWarning) {
+  for (uint64_t seed = 0; seed < 4; ++seed) {
+    const Soup soup = blob(25, 5, seed);
+    const Baked result = baked(soup);
+    EXPECT_TRUE(agrees(result.field, {soup, soup})) << seed;
+    EXPECT_TRUE(result.warnings.all().empty());
+  }
+}
+
+TEST_P(Sign, WholeBlocksInsideAreSolid) {
+  const Field field = baked(box({-9.5, -9.5, -9.5}, {137.5, 137.5, 137.5}, 8)).field;
+  EXPECT_EQ(field.solid_blocks, std::vector({Index3{0, 0, 0}}));
+  EXPECT_EQ(value_at(field, {64, 64, 64}), -3);
+}
+
+TEST_P(Sign, SurvivesShufflingDoublingAndReversing) {
+  for (uint64_t seed = 0; seed < 6; ++seed) {
+    const Soup clean = joined(blob(20, 4, seed), reversed(blob(8, 3, seed + 50)));
+    Random random(seed);
+    Soup dirty;
+    for (const Face& face : clean) {
+      const Face turned = random.below(5) == 0 ? reversed({face})[0] : face;
+      dirty.insert(dirty.end(), 1 + random.below(3), turned);
+    }
+    for (size_t i = 1; i < dirty.size(); ++i) std::swap(dirty[i], dirty[random.below(i + 1)]);
+    const Baked result = baked(seed % 2 == 0 ? dirty : reversed(dirty));
+    EXPECT_TRUE(agrees(result.field, {clean, clean})) << seed;
+    EXPECT_TRUE(result.warnings.has("doubled-faces") && result.warnings.has("reversed-faces"));
+    EXPECT_EQ(result.warnings.has("inside-out"), seed % 2 == 1);
+  }
+}
+
+TEST_P(Sign, HoleDoesNotDrainTheInside) {
+  for (uint64_t seed = 0; seed < 5; ++seed) {
+    const Soup soup = cut_off(blob(30, 6, seed), 24 - 7 * static_cast<double>(seed));
+    const Baked result = baked(soup);
+    EXPECT_TRUE(agrees(result.field, {soup, soup}, 6000)) << seed;
+    EXPECT_TRUE(result.warnings.has("holes"));
+  }
+}
+
+// Samples lie exactly on the hidden caps, on their edges, and above and below their corners.
+TEST_P(Sign, IsRightAtEverySampleOfABoxWithASideMissing) {
+  for (const ptrdiff_t side : {0, 3, 4, 5}) {
+    Soup soup = box({-6, -6, -6}, {6, 6, 6}, 2);
+    soup.erase(soup.begin() + 8 * side, soup.begin() + 8 * side + 8);
+    soup = joined(soup, cube(1, {0, 0, 9}));
+    EXPECT_TRUE(agrees(baked(soup).field, {soup, soup}, 40000)) << side;
+  }
+}
+
+TEST_P(Sign, TJunctionsLeaveNoSpeckInside) {
+  Soup soup = box({-8, -8, -8}, {8, 8, 0}, 4);
+  std::erase_if(soup, [](const Face& f) { return f[0][2] + f[1][2] + f[2][2] == 0; });
+  Soup top = box({-8, -8, 0}, {8, 8, 8}, 5);
+  std::erase_if(top, [](const Face& f) { return f[0][2] + f[1][2] + f[2][2] == 0; });
+  soup = joined(soup, top);
+  const Field field = baked(soup).field;
+  for_each_sample({{-7, -7, -7}, {7, 7, 7}},
+                  [&](Index3 index) { ASSERT_LT(value_at(field, index), 0); });
+}
+
+TEST_P(Sign, CracksDoNotDrainTheInside) {
+  const Soup soup = cracked(blob(18, 10, 3));
+  EXPECT_TRUE(agrees(baked(soup).field, {soup, soup}));
+}
+
+TEST_P(Sign, RandomSoupFollowsItsWindingNumber) {
+  const Soup soup = loose(60, 8, 14, 5);
+  EXPECT_TRUE(agrees(baked(soup).field, {soup, soup}, 8000));
+}
+
+TEST_P(Sign, FlatSheetHasNoInside) {
+  for (const int cuts : {1, 7}) {
+    Soup sheet = box({0.001, -60, -60}, {1, 60, 60}, cuts);
+    sheet.resize(sheet.size() / 6);
+    for (const Soup& soup : {sheet, tilted(sheet)}) {
+      const Baked result = baked(soup);
+      EXPECT_FALSE(has_inside(result.field)) << cuts;
+      EXPECT_TRUE(result.warnings.has("no-inside"));
+    }
+  }
+}
+
+TEST_P(Sign, CavityStaysOutside) {
+  const Soup soup = joined(cube(14.3), reversed(cube(6.2)));
+  const Baked result = baked(soup);
+  EXPECT_EQ(value_at(result.field, {0, 0, 0}), 3);
+  EXPECT_TRUE(result.warnings.all().empty());
+}
+
+TEST_P(Sign, MirroredPartIsTurnedWithItsCavity) {
+  const Soup body = cube(14.3);
+  const Soup part = joined(cube(9.1, {20, 1, 2}), reversed(cube(3.6, {23, 1, 2})));
+  const Baked result = baked(joined(body, reversed(part)));
+  EXPECT_TRUE(agrees(result.field, {joined(body, part), joined(body, part)}, 20000));
+  EXPECT_TRUE(result.warnings.has("mirrored-parts") && result.warnings.has("overlap"));
+}
+
+TEST_P(Sign, MirroredBarWithBothEndsBuriedIsTurned) {
+  const Soup ends = joined(cube(12.2, {-13, 0, 0}), cube(12.2, {13, 0, 0}));
+  const Soup bar = box({-20.5, -4.5, -4.5}, {20.5, 4.5, 4.5});
+  EXPECT_EQ(value_at(baked(joined(ends, reversed(bar))).field, {10, 0, 0}), -3);
+}
+
+TEST(Inspection, CountsWhatIsWrong) {
+  const Soup open = cut_off(blob(10, 4, 1), 8);
+  const Soup touching = joined(cube(5, {40, 0, 0}), cube(5, {50, 0, 0}));
+  EXPECT_EQ(inspect(mesh_of(open)).defects.holes, 1U);
+  EXPECT_EQ(inspect(mesh_of(open)).buried, 0U);
+  EXPECT_EQ(inspect(mesh_of(touching)).defects.shared_walls, 2U);
+  EXPECT_EQ(inspect(mesh_of(touching)).buried, 4U);
+  EXPECT_EQ(inspect(mesh_of(touching)).defects.vertices, 12U);
+}
+
+}  // namespace
+}  // namespace sdfbake
