@@ -159,11 +159,10 @@ SDFBAKE_SHARED void pack_brick(const Job& job, Vec3i first, const Nearest& neare
       uint32_t active_bits = 0;
       uint32_t negative_bits = 0;
       for (int lane = 0; lane < 32; ++lane) {
-        const uint32_t bit = 1U << lane;
-        const Sample sample = finish_sample(rule, squared[lane], (inside & bit) != 0);
+        const Sample sample = finish_sample(rule, squared[lane], (inside >> lane & 1) != 0);
         values[half + lane] = sample.value;
-        active_bits |= sample.active ? bit : 0;
-        negative_bits |= sample.value < 0 ? bit : 0;
+        active_bits |= static_cast<uint32_t>(sample.active) << lane;
+        negative_bits |= static_cast<uint32_t>(sample.value < 0) << lane;
       }
       active |= uint64_t{active_bits} << half;
       negative |= uint64_t{negative_bits} << half;

@@ -24,22 +24,22 @@ TEST_P(SameBits, GiveTheGoldenHashes) {
   const Soup open = cut_off(blob(22, 6, 3), 12);
   const Soup kitbash = joined(open, moved(blob(9, 4, 4), {18, 3, 0}));
   const Golden goldens[] = {
-      {"closed", blob(40, 8, 1), [](BakeOptions&) {}, "@closed"},
+      {"closed", blob(40, 8, 1), [](BakeOptions&) {}, "41096e824e84efc1d18be91c28b95ce4"},
       {"large faces", tilted(box({-70, -50, -30}, {70, 50, 30})), [](BakeOptions&) {},
-       "@large faces"},
-      {"tiny faces", blob(9, 20, 2), [](BakeOptions& o) { o.closest_face = true; }, "@tiny faces"},
-      {"unsigned", loose(257, 30, 8, 5), [](BakeOptions& o) { o.is_unsigned = true; }, "@unsigned"},
-      {"open", open, [](BakeOptions& o) { o.offset = 1.5; }, "@open"},
-      {"cracked", cracked(blob(14, 8, 6)), [](BakeOptions&) {}, "@cracked"},
+       "37348a0b3f88437b1b725ea012f03085"},
+      {"tiny faces", blob(9, 20, 2), [](BakeOptions& o) { o.closest_face = true; }, "3b2bceb7c1b81089612e0af972c15298"},
+      {"unsigned", loose(257, 30, 8, 5), [](BakeOptions& o) { o.is_unsigned = true; }, "dcfd50864f09b0e38bdbb873b9d0ff62"},
+      {"open", open, [](BakeOptions& o) { o.offset = 1.5; }, "704b2a6612ad15aab1f2234fe15c96cc"},
+      {"cracked", cracked(blob(14, 8, 6)), [](BakeOptions&) {}, "29e8a6569af52fc9306c2842e5c20a1c"},
       {"mended", kitbash, [](BakeOptions& o) { o.unite = o.fill_holes = o.closest_face = true; },
-       "@mended"},
+       "7959f41b3f7e9ce4bb5b6ce8e7c0a21e"},
       {"full", kitbash,
        [](BakeOptions& o) {
          o.grid.fit = 29;
          o.inside_band = o.outside_band = kNoLimit;
          o.closest_face = true;
        },
-       "@full"},
+       "9bc1e900ecbba109d1ef12336e151653"},
   };
   for (const Golden& golden : goldens) {
     BakeOptions options = unit_voxels();

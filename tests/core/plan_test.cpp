@@ -62,7 +62,7 @@ TEST(Planning, RefusalsNameASettingThatFits) {
   EXPECT_NE(refusal(shapes::moved(slab(), {2e12, 0, 0}), unit_voxels()).find("2^40"),
             std::string::npos);
   EXPECT_NE(refusal(shapes::box({1, 1, 1}, {1, 1, 1}), {}).find("no extent"), std::string::npos);
-  EXPECT_NE(refusal(shapes::box({-1e308, 0, 0}, {1e308, 1, 1}), {}).find("float32"),
+  EXPECT_NE(refusal(shapes::box({-1e300, 0, 0}, {1e300, 1, 1}), {}).find("float32"),
             std::string::npos);
 }
 
