@@ -184,7 +184,7 @@ class Reference {
       const int n = sample_number(index);
       const Nearest nearest = near == distances.end() ? Nearest{} : near->second[n];
       const Sample sample = finish_sample(job_.rule, nearest.squared, inside[n]);
-      active.set(n, sample.active);
+      active.set(n, sample.active != 0);
       values[n] = sample.value;
       faces[n] = static_cast<int32_t>(nearest.face);
     });

@@ -183,7 +183,7 @@ SDFBAKE_SHARED void add_cap(const SnappedTriangle& t, Vec3i first,
   int any_delicate = 0;
   for (int i = 0; i < Lanes::kEach; ++i) {
     const SolidAngle<float> angle = solid_angle(a - offsets[i], b - offsets[i], c - offsets[i]);
-    delicate[i] = static_cast<int>(angle.delicate);
+    delicate[i] = angle.delicate;
     windings[i] += angle.winding * static_cast<float>(1 - delicate[i]);
     any_delicate |= delicate[i];
   }

@@ -25,7 +25,7 @@ template <class T>
 struct SolidAngle {
   T winding;
   // The point is so nearly on the triangle that rounding may have chosen its side.
-  bool delicate;
+  int delicate;  // 0 or 1; a bool here stops GCC from vectorising
 };
 
 // Van Oosterom and Strackee's formula; the corners are relative to the point.
@@ -37,7 +37,7 @@ SDFBAKE_SHARED SolidAngle<T> solid_angle(Vec3<T> a, Vec3<T> b, Vec3<T> c) {
   const T scale = la * lb * lc;
   const T volume = dot(a, cross(b, c));
   const T spread = scale + dot(a, b) * lc + dot(b, c) * la + dot(c, a) * lb;
-  return {turns(volume, spread), greater(std::abs(volume), spread) <= scale * T(2e-4)};
+  return {turns(volume, spread), greater(std::abs(volume), spread) <= scale * T(2e-4) ? 1 : 0};
 }
 
 // An edge's end relative to the point. Right above or below it, the ray's tiny shift is made real.

@@ -28,7 +28,7 @@ double WindingProbe::at(Vec3d point) const {
           const SolidAngle<double> angle =
               solid_angle((t.a - snapped).as<double>(), (t.b - snapped).as<double>(),
                           (t.c - snapped).as<double>());
-          winding += angle.delicate ? careful_winding(t, snapped) : angle.winding;
+          winding += angle.delicate != 0 ? careful_winding(t, snapped) : angle.winding;
         },
         [] { return false; });
     if (!in_doubt(static_cast<float>(winding), error)) return count - winding;

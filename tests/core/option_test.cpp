@@ -127,7 +127,9 @@ TEST_P(Option, UnionSealsAHairlineGapOnSamples) {
 }
 
 TEST_P(Option, FillAndUnionMakeATrueDistanceField) {
-  const Soup kitbash = joined(cut_off(ball_, 9), moved(cut_off(blob(9, 5, 2), 4), {13, 2, -6}));
+  Soup spout = box({5, -2, -9}, {25, 5, -2}, 2);
+  spout.erase(spout.begin(), spout.begin() + 16);
+  const Soup kitbash = joined(cut_off(ball_, 9), spout);
   EXPECT_GT(largest_step(baked(kitbash).field), 2);
   options_.unite = options_.fill_holes = true;
   const Baked result = baked(kitbash, options_);
