@@ -37,8 +37,12 @@ target_link_libraries(sdfbake_app
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog Threads::Threads)
 set_source_files_properties(version.cpp PROPERTIES
   COMPILE_DEFINITIONS SDFBAKE_VERSION="${PROJECT_VERSION}")
+set(skip_cleanup true)
+if(SDFBAKE_SANITIZE)
+  set(skip_cleanup false)
+endif()
 set_source_files_properties(process.cpp PROPERTIES
-  COMPILE_DEFINITIONS SDFBAKE_SKIP_CLEANUP=$<IF:$<BOOL:${SDFBAKE_SANITIZE}>,false,true>)
+  COMPILE_DEFINITIONS SDFBAKE_SKIP_CLEANUP=${skip_cleanup})
 
 add_executable(sdfbake main.cpp)
 target_link_libraries(sdfbake PRIVATE sdfbake_app)

@@ -19,6 +19,10 @@ include_directories("${PROJECT_SOURCE_DIR}")
 # A compiler that fuses a*b+c on its own would round differently on each target. Dropping errno
 # and floating-point traps changes no result, and lets square roots and selects vectorise.
 set(cxx_flags -ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra -Wshadow)
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
+  # Our loop pragmas are hints, which clang cannot follow at -O1 or under a sanitizer.
+  list(APPEND cxx_flags -Wno-pass-failed)
+endif()
 if(SDFBAKE_WERROR)
   list(APPEND cxx_flags -Werror)
 endif()
