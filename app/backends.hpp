@@ -27,7 +27,7 @@ struct GpuSource {
 };
 
 // What it costs a command to start CUDA and to end it.
-constexpr double kCudaStartSeconds = 0.35;
+constexpr double kCudaStartSeconds = 0.28;
 
 // Several threads may use this at once.
 class Backends {

@@ -7,6 +7,7 @@
 #include "app/admission.hpp"
 #include "app/console.hpp"
 #include "app/machine.hpp"
+#include "core/estimate.hpp"
 #include "io/mesh/read_mesh.hpp"
 
 namespace sdfbake {
@@ -71,6 +72,11 @@ Plan Stages::plan(const Mesh& mesh, int fields) {
 Surface Stages::prepare(Mesh mesh, const Plan& plan) {
   Warnings warnings;
   Surface surface = prepare_surface(std::move(mesh), plan, warnings);
+  // A mesh full of cracks takes far longer than its size lets on.
+  const Estimate estimate = with_caps(plan.estimate, surface.caps);
+  if (!on_gpu_ && estimate.cpu_seconds > 2 * plan.estimate.cpu_seconds) {
+    on_gpu_ = backends_.choose_gpu(estimate, turn_.jobs_left);
+  }
   report_.timings.compute_ms += lap_ms();
   note(warnings);
   turn_.progress(kPreparedShare);

@@ -9,6 +9,19 @@
 namespace sdfbake {
 namespace {
 
+Cap cap_of(const Corners& corners, uint32_t rim) {
+  const Corners t = snap(corners).voxels();
+  const double twice_area = length(t.normal());
+  const auto inverse_square = [](Vec3d edge) {
+    return static_cast<float>(1 / (dot(edge, edge) + 1e-20));
+  };
+  return {snap(corners),
+          rim,
+          (t.normal() * (twice_area > 0 ? 1 / twice_area : 0)).as<float>(),
+          static_cast<float>(twice_area / 2),
+          {inverse_square(t.b - t.a), inverse_square(t.c - t.b), inverse_square(t.a - t.c)}};
+}
+
 // Integrals over some caps, about their centroid.
 struct Moments {
   Vec3d centroid = {0, 0, 0};
@@ -104,7 +117,7 @@ CapTree build_cap_tree(std::span<const Vec3d> points, std::span<const Triangle> 
   const BoxTree boxes = tree_of_triangles(points, caps);
   CapTree tree = {boxes.shape, Buffer<CapNode>(boxes.shape.nodes()), Buffer<Cap>(caps.size())};
   parallel_for(caps.size(), 1 << 13, [&](size_t i) {
-    tree.caps[i] = {snap(corners_of(points.data(), caps[boxes.order[i]])), rims[boxes.order[i]]};
+    tree.caps[i] = cap_of(corners_of(points.data(), caps[boxes.order[i]]), rims[boxes.order[i]]);
   });
   tree.nodes[0] = {};
   build_node(tree, 1, 0);

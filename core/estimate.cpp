@@ -1,12 +1,16 @@
 #include "core/estimate.hpp"
 
 #include <cmath>
+#include <numbers>
 
 #include "core/geometry/search.hpp"
 #include "core/parallel.hpp"
 
 namespace sdfbake {
 namespace {
+
+// How many cores an H100 stands for, in walking trees.
+constexpr double kCoresPerGpu = 300;
 
 double volume_of(const Box<double>& box) {
   const Vec3d size = box.high - box.low;
@@ -97,11 +101,21 @@ Estimate estimate_bake(const MeshMeasures& mesh, const Box<double>& mesh_voxels,
 
   // Nanoseconds for each unit, fitted to the benchmark; see docs/performance.md.
   const double searched = plan.search ? estimate.bricks * kBrickSamples : 0;
-  const double search_depth = std::sqrt(shape.triangles);
-  estimate.cpu_seconds =
-      1e-9 * (pairs * 130 + estimate.bricks * 2000 + searched * (20 + search_depth));
-  estimate.gpu_seconds = 1e-9 * (1e6 + shape.triangles * 5 + estimate.active_voxels * 0.5 +
-                                 searched * (20 + search_depth) / 250);
+  const double search_work = searched * (30 + 1.6 * std::sqrt(shape.triangles));
+  estimate.cpu_seconds = 1e-9 * (pairs * 160 + estimate.bricks * 3000 + search_work);
+  estimate.gpu_seconds = 1e-9 * (1e6 + shape.triangles * 10 + estimate.active_voxels * 0.4 +
+                                 search_work / kCoresPerGpu);
+  return estimate;
+}
+
+Estimate with_caps(Estimate estimate, const CapTree& caps) {
+  if (caps.caps.empty()) return estimate;
+  const double area_voxels = 4 * std::numbers::pi * caps.nodes[1].area;
+  // At worst, every packet of every brick is summed sample by sample.
+  const double seconds =
+      2.4e-6 * lesser(area_voxels, 32 * estimate.bricks) * (caps.shape.depth + 2);
+  estimate.cpu_seconds += seconds;
+  estimate.gpu_seconds += seconds / kCoresPerGpu;
   return estimate;
 }
 

@@ -5,22 +5,13 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/block_view.hpp"
 #include "core/parallel.hpp"
 
 namespace sdfbake {
 
 BrickView brick_at(const Field& field, Index3 index) {
-  const Index3 first = cell_start(index, kBlockSide);
-  const auto block =
-      std::lower_bound(field.blocks.begin(), field.blocks.end(), first,
-                       [](const Block& candidate, Index3 key) { return candidate.first < key; });
-  if (block == field.blocks.end() || block->first != first) {
-    return {nullptr,
-            std::binary_search(field.solid_blocks.begin(), field.solid_blocks.end(), first)};
-  }
-  const int number = brick_number(index);
-  if (!block->stored[number]) return {nullptr, block->inside[number]};
-  return {&field.bricks[block->first_brick + block->stored.rank(number)], false};
+  return block_at(field, index).brick_at(field, index);
 }
 
 void expand_values(const Field& field, BrickView view, std::span<float, kBrickSamples> values) {

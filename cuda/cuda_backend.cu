@@ -49,11 +49,11 @@ class CudaBackend : public Backend {
     Computed computed = compute_in_regions(plan, std::ceil(working / room), control,
                                            [&](const Region& region, const auto& /*progress*/) {
                                              try {
-            return compute_region(job, region, control, totals);
-          } catch (const RegionTooLarge&) {
-            totals.device_ms += device_.stop_clock_ms();
-            throw;
-          }
+                                               return compute_region(job, region, control, totals);
+                                             } catch (const RegionTooLarge&) {
+                                               totals.device_ms += device_.stop_clock_ms();
+                                               throw;
+                                             }
                                            });
     computed.device_ms = totals.device_ms;
     return computed;

@@ -10,6 +10,8 @@ namespace sdfbake {
 namespace {
 
 constexpr int kWarpsPerBlock = kThreadsPerBlock / kWarp;
+// Caps the registers. A warp waits for several loads in a row before it can start on a brick.
+constexpr int kBlocksPerMultiprocessor = 6;
 // A thread's i-th sample is number 32 i + lane: slice x = i / 2, in the half of y given by i % 2.
 constexpr int kThreadSamples = kBrickSamples / kWarp;
 
@@ -171,7 +173,7 @@ __device__ __forceinline__ void pack_brick(const Work& work, size_t index, KeyAt
 
 // A brick's spilled pairs all commit to the 512 keys of the first run that they spill into.
 template <bool WithFaces>
-__global__ void __launch_bounds__(kThreadsPerBlock)
+__global__ void __launch_bounds__(kThreadsPerBlock, WithFaces ? 4 : kBlocksPerMultiprocessor)
     measure_spills(Work work, uint32_t runs, Key<WithFaces>* spills) {
   const auto run = static_cast<uint32_t>(thread_number() / kWarp);
   if (run >= runs) return;
@@ -190,7 +192,7 @@ __global__ void __launch_bounds__(kThreadsPerBlock)
 }
 
 template <bool WithFaces>
-__global__ void __launch_bounds__(kThreadsPerBlock)
+__global__ void __launch_bounds__(kThreadsPerBlock, WithFaces ? 4 : kBlocksPerMultiprocessor)
     measure_and_pack(Work work, const Key<WithFaces>* spills) {
   const size_t brick = thread_number() / kWarp;
   if (brick >= work.bricks.count) return;

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "core/geometry/packet.hpp"
+#include "core/geometry/sample.hpp"
 #include "core/geometry/solid_angle.hpp"
 #include "core/geometry/tree.hpp"
 
@@ -26,6 +27,17 @@ constexpr int kGroupSide = 32;
 struct Cap {
   SnappedTriangle corners;
   uint32_t rim;  // bit k: the edge from corner k is an open edge of the mesh
+  Vec3f normal;  // of unit length, or zero
+  float area;
+  float inverse_squared_lengths[3];
+
+  // The corners in voxels from a snapped point.
+  SDFBAKE_SHARED void seen_from(Vec3i point, Vec3f& a, Vec3f& b, Vec3f& c) const {
+    constexpr float kStep = 1.0F / kSnap;
+    a = (corners.a - point).as<float>() * kStep;
+    b = (corners.b - point).as<float>() * kStep;
+    c = (corners.c - point).as<float>() * kStep;
+  }
 };
 
 // Lengths are in voxels; all but `centre` and `radius` are divided by 4 pi.
@@ -107,32 +119,27 @@ struct GradientBounds {
     by_rim += node.rim_length * inverse * inverse;
   }
 
-  // `t` is relative to the ball's centre.
-  SDFBAKE_SHARED void add(const Corners& t, uint32_t rim, double radius) {
-    constexpr double kQuarterOverPi = 0.07957747154594767;
-    const Vec3d normal = t.normal();
-    const Vec3d corners[] = {t.a, t.b, t.c, t.a};
-    double gap = 1e30;
-    double by_edges = 0;
-    bool over_face = true;
+  // The corners are relative to the ball's centre.
+  SDFBAKE_SHARED void add(const Cap& cap, Vec3f a, Vec3f b, Vec3f c, float radius) {
+    constexpr float kQuarterOverPi = 0.07957747F;
+    const Vec3f corners[] = {a, b, c, a};
+    float squared_gap = kFar;
+    float inward = kFar;
     SDFBAKE_UNROLL
     for (int k = 0; k < 3; ++k) {
-      const Vec3d edge = corners[k + 1] - corners[k];
-      const double squared = dot(edge, edge);
-      const double along = clamped(-dot(corners[k], edge) / (squared + 1e-30), 0.0, 1.0);
-      const double edge_gap = greater(length(corners[k] + edge * along) - radius, 1e-6);
-      const double bound = lesser(std::sqrt(squared), 2 * edge_gap) / (edge_gap * edge_gap);
-      if ((rim >> k & 1) != 0) by_rim += static_cast<float>(bound * kQuarterOverPi);
-      by_edges += bound;
-      gap = lesser(gap, edge_gap);
-      over_face = over_face && dot(cross(corners[k], edge), normal) > 0;
+      const Vec3f edge = corners[k + 1] - corners[k];
+      const float along = -dot(corners[k], edge) * cap.inverse_squared_lengths[k];
+      const Vec3f nearest = corners[k] + edge * fast_min(fast_max(along, 0), 1);
+      squared_gap = fast_min(squared_gap, dot(nearest, nearest));
+      inward = fast_min(inward, dot(cross(corners[k], edge), cap.normal));
+      if ((cap.rim >> k & 1) == 0) continue;
+      const float gap = fast_max(length(nearest) - radius, 1e-3F);
+      by_rim += kQuarterOverPi * fast_min(length(edge), 2 * gap) / (gap * gap);
     }
-    const double twice_area = length(normal);
-    if (over_face) gap = std::abs(dot(t.a, normal)) / twice_area - radius;
-    touched = touched || gap < 0.01;
-    if (touched) return;
-    by_area +=
-        static_cast<float>(lesser(twice_area / (gap * gap * gap), by_edges) * kQuarterOverPi);
+    const float distance = inward > 0 ? std::abs(dot(a, cap.normal)) : sqrtf(squared_gap);
+    const float gap = fast_max(distance - radius, 1e-3F);
+    touched = touched || gap < 0.1F;  // more than rounding, on the longest cap
+    by_area += kQuarterOverPi * 2 * cap.area / (gap * gap * gap);
   }
 };
 
@@ -140,45 +147,39 @@ struct GradientBounds {
 SDFBAKE_SHARED OutsideCounts settle_cell(const CapTreeView& tree, const Box<int32_t>& cell) {
   if (cell.empty()) return {0, 0};
   const Vec3f centre = cell.as<float>().centre();
+  const Vec3i snapped_centre = (cell.low + cell.high) * (kSnap / 2);
   const float radius = length(centre - cell.low.as<float>());
-  float tolerance = kFirstTolerance;
-  while (true) {
-    float winding = 0;
-    GradientBounds gradient;
-    const float error = walk_caps(
-        tree, centre, radius, tolerance,
-        [&](const CapNode& node, float gap) SDFBAKE_INLINE {
-          winding += dipole_winding(node, node.centre - centre);
-          gradient.add(node, gap);
-        },
-        [&](const Cap& cap) SDFBAKE_INLINE {
-          const Corners t = cap.corners.voxels();
-          const Vec3d from = centre.as<double>();
-          const Corners seen = {t.a - from, t.b - from, t.c - from};
-          winding += static_cast<float>(solid_angle(seen.a, seen.b, seen.c).winding);
-          gradient.add(seen, cap.rim, radius);
-        },
-        [&]() SDFBAKE_INLINE {
-          return gradient.touched || radius * lesser(gradient.by_area, gradient.by_rim) > 0.5F;
-        });
-    const float variation = radius * lesser(gradient.by_area, gradient.by_rim);
-    if (gradient.touched || variation > 0.5F) return OutsideCounts::unsettled();
-    if (!in_doubt(winding, error + variation)) return outside_counts(winding);
-    // A finer sum is worth its cost only if it is cheap: smaller cells come next anyway.
-    if (error > 0.05F || in_doubt(winding, error / 4 + variation))
-      return OutsideCounts::unsettled();
-    tolerance *= kRefinement;
-  }
+  float winding = 0;
+  GradientBounds gradient;
+  const auto variation = [&]() SDFBAKE_INLINE {
+    return gradient.touched ? kFar : radius * fast_min(gradient.by_area, gradient.by_rim);
+  };
+  const float error = walk_caps(
+      tree, centre, radius, kFirstTolerance,
+      [&](const CapNode& node, float gap) SDFBAKE_INLINE {
+        winding += dipole_winding(node, node.centre - centre);
+        gradient.add(node, gap);
+      },
+      [&](const Cap& cap) SDFBAKE_INLINE {
+        Vec3f a, b, c;
+        cap.seen_from(snapped_centre, a, b, c);
+        const SolidAngle<float> angle = solid_angle(a, b, c);
+        winding += angle.winding;
+        gradient.add(cap, a, b, c, radius);
+        gradient.touched = gradient.touched || angle.delicate != 0;
+      },
+      [&]() SDFBAKE_INLINE { return variation() > 0.5F; });
+  if (variation() > 0.5F || in_doubt(winding, error + variation()))
+    return OutsideCounts::unsettled();
+  return outside_counts(winding);
 }
 
 // Adds one cap's winding number at each of a packet's samples.
 template <class Lanes>
-SDFBAKE_SHARED void add_cap(const SnappedTriangle& t, Vec3i first,
-                            const LaneOffsets<Lanes>& offsets, float* __restrict windings) {
-  constexpr float kStep = 1.0F / kSnap;
-  const Vec3f a = (t.a - first * kSnap).as<float>() * kStep;
-  const Vec3f b = (t.b - first * kSnap).as<float>() * kStep;
-  const Vec3f c = (t.c - first * kSnap).as<float>() * kStep;
+SDFBAKE_SHARED void add_cap(const Cap& cap, Vec3i first, const LaneOffsets<Lanes>& offsets,
+                            float* __restrict windings) {
+  Vec3f a, b, c;
+  cap.seen_from(first * kSnap, a, b, c);
   int delicate[Lanes::kEach];
   int any_delicate = 0;
   for (int i = 0; i < Lanes::kEach; ++i) {
@@ -191,7 +192,7 @@ SDFBAKE_SHARED void add_cap(const SnappedTriangle& t, Vec3i first,
   for (int i = 0; i < Lanes::kEach; ++i) {
     if (delicate[i] == 0) continue;
     const Vec3i sample = first + lane_offset(Lanes::lane(i));
-    windings[i] += static_cast<float>(careful_winding(t, sample * kSnap));
+    windings[i] += static_cast<float>(careful_winding(cap.corners, sample * kSnap));
   }
 }
 
@@ -214,7 +215,7 @@ SDFBAKE_SHARED void wind_packet(const CapTreeView& tree, const Box<int32_t>& box
             windings[i] += dipole_winding(node, centre - offsets[i]);
           }
         },
-        [&](const Cap& cap) SDFBAKE_INLINE { add_cap(cap.corners, first, offsets, windings); },
+        [&](const Cap& cap) SDFBAKE_INLINE { add_cap(cap, first, offsets, windings); },
         []() SDFBAKE_INLINE { return false; });
     bool doubt = false;
     for (int i = 0; i < Lanes::kEach; ++i) {

@@ -18,7 +18,7 @@ struct ValueRule {
 
 struct Sample {
   float value;  // in mesh units; of an inactive sample only the sign counts
-  int active;  // 0 or 1; a bool here stops GCC from vectorising
+  int active;   // 0 or 1; a bool here stops GCC from vectorising
 };
 
 SDFBAKE_SHARED Sample finish_sample(const ValueRule& rule, float squared_voxels, bool inside) {
@@ -27,7 +27,7 @@ SDFBAKE_SHARED Sample finish_sample(const ValueRule& rule, float squared_voxels,
   const float value = voxels * rule.voxel_size + 0.0F;  // the sum turns -0 into +0
   // Without branches, a loop over samples vectorises.
   return {value, static_cast<int>((voxels > -rule.inside_voxels) & (voxels < rule.outside_voxels) &
-                                   (value > -rule.inside_limit) & (value < rule.outside_limit))};
+                                  (value > -rule.inside_limit) & (value < rule.outside_limit))};
 }
 
 // Which samples of the brick's slice `x` are in the box, as a word of a BrickMask.
