@@ -1,0 +1,9 @@
+find_package(tinyobjloader CONFIG REQUIRED)
+
+add_executable(sdfbake_read_bench read_bench.cpp)
+target_link_libraries(sdfbake_read_bench
+  PRIVATE sdfbake_mesh_io tinyobjloader::tinyobjloader_double)
+
+# Slow to compile, so only scripts/bench builds it.
+add_executable(sdfbake_openvdb_bench EXCLUDE_FROM_ALL openvdb_bench.cpp)
+target_link_libraries(sdfbake_openvdb_bench PRIVATE sdfbake_mesh_io sdfbake_openvdb)
