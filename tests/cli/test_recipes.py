@@ -54,6 +54,12 @@ def test_readme_examples(shell):
     assert len(contents("fields")) == 3
 
 
+@pytest.mark.parametrize("page", ["signs", "determinism"])
+def test_manual_examples(shell, page):
+    for script in blocks(f"docs/{page}.md", "sh"):
+        assert shell(script)
+
+
 def test_example_configuration(sdfbake):
     Path("bake.toml").write_text(*blocks("docs/commands.md", "toml"))
     write_box("box.obj")
