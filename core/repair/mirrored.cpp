@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <numeric>
+#include <utility>
 
 #include "core/repair/boundary.hpp"
 #include "core/repair/cut.hpp"
@@ -188,8 +189,8 @@ uint64_t turn_mirrored_parts(Points points, std::span<Triangle> triangles, const
   }
   std::vector<uint32_t> order(parts.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) {
-    return std::abs(parts[a].volume) > std::abs(parts[b].volume);
+  std::sort(order.begin(), order.end(), [&](uint32_t a, uint32_t b) {
+    return std::pair(-std::abs(parts[a].volume), a) < std::pair(-std::abs(parts[b].volume), b);
   });
   MirrorSearch search(points, triangles, edges, patches, std::move(parts));
   uint64_t count = 0;
