@@ -22,6 +22,7 @@ add_library(sdfbake_core STATIC
   preview_canvas.cpp
   preview_shade.cpp
   reference.cpp
+  repair/advice.cpp
   repair/boundary.cpp
   repair/cut.cpp
   repair/edges.cpp

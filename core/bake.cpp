@@ -25,7 +25,7 @@ Computed bake(const Surface& surface, const Plan& plan, Backend& backend, const 
                  "solids overlap, so faces buried inside them show in the field; use --union to "
                  "leave those out");
   }
-  if (plan.layout.is_signed && !has_inside(computed.field)) {
+  if (plan.layout.is_signed && !plan.crops && !has_inside(computed.field)) {
     warnings.add("no-inside",
                  plan.find_inside && plan.offset_voxels >= 0
                      ? "no sample is inside: the mesh is open, or thinner than a voxel; use "

@@ -9,8 +9,6 @@
 namespace sdfbake {
 namespace {
 
-constexpr uint32_t kLeafItems = 4;
-
 struct Item {
   Vec3f centre;
   uint32_t number;

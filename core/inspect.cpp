@@ -18,7 +18,7 @@ Inspection inspect(Mesh mesh) {
     throw Error(Fault::kInput, {}, "the mesh is too large to measure", "check its coordinates");
   }
   move_to_voxels(mesh.points, plan);
-  const Repaired repaired = repair(mesh.points, mesh.triangles, false);
+  const Repaired repaired = repair(mesh.points, mesh.triangles, mesh.faces, false);
   return {repaired.defects,
           count_buried(mesh.points, mesh.triangles, repaired.closed, repaired.caps)};
 }

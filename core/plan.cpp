@@ -193,8 +193,14 @@ Plan plan_bake(const MeshMeasures& mesh, const BakeOptions& options, Warnings& w
   check_limits(mesh_voxels, box, !(like_dense || wanted.fit || wanted.dims || wanted.bounds_world),
                grid.voxel_size);
   grid.box = box.as<int64_t>();
-  if (like_dense && !box.grown(0.01).holds(mesh_voxels)) {
+  plan.crops = !box.grown(0.01).holds(mesh_voxels.grown(greater(plan.offset_voxels, 0.0)));
+  if (plan.crops && like_dense) {
     warnings.add("leaves-box", "the mesh leaves the box of the --like field, and is cut off there");
+  } else if (plan.crops && wanted.fit) {
+    warnings.add("leaves-box",
+                 fmt::format("the offset surface leaves the box of --fit, and is cut off there; "
+                             "use a --padding above the offset, now {:.3g} voxels",
+                             plan.offset_voxels));
   } else if (box.within(mesh_voxels.grown(1)).empty()) {
     warnings.add("misses-box", "the mesh lies outside the grid's box; check its place and units");
   }

@@ -36,6 +36,7 @@ struct Plan {
   bool find_inside;  // false for --unsigned, even if an offset makes the field a signed one
   bool unite;
   bool fill_holes;
+  bool crops;   // the box leaves out some of the surface
   bool search;  // find distances through a tree, not by windows; the field is the same
   Index3 base;  // the sample that the back ends count from: a block's first, near the mesh
   Estimate estimate;

@@ -6,6 +6,7 @@
 
 #include "core/backend.hpp"
 #include "core/field_builder.hpp"
+#include "core/geometry/settle.hpp"
 #include "core/parallel.hpp"
 #include "core/pipeline/job.hpp"
 

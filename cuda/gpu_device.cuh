@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/geometry/packet.hpp"
+#include "core/geometry/tree.hpp"
 #include "core/pipeline/device.hpp"
 #include "cuda/check.cuh"
 
@@ -28,6 +29,11 @@ __device__ inline size_t thread_number() { return size_t{blockIdx.x} * blockDim.
 template <class Body>
 __global__ void __launch_bounds__(kThreadsPerBlock) run_each(size_t count, Body body) {
   if (thread_number() < count) body(thread_number());
+}
+
+template <class Body>
+__global__ void __launch_bounds__(kThreadsPerBlock) run_teams(size_t count, Body body) {
+  if (thread_number() / kLeafItems < count) body(thread_number() / kLeafItems);
 }
 
 template <class Body>
@@ -95,8 +101,8 @@ class GpuDevice {
     launch(name, run_each<Body>, count, count, body);
   }
   template <class Body>
-  void for_each_long(const char* name, size_t count, const Body& body) {
-    for_each(name, count, body);
+  void for_each_in_teams(const char* name, size_t count, const Body& body) {
+    launch(name, run_teams<Body>, count * kLeafItems, count, body);
   }
   template <class Body>
   void for_each_share(const char* name, const Shares& shares, const Body& body) {

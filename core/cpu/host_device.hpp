@@ -56,7 +56,7 @@ class HostDevice {
   }
 
   template <class Body>
-  void for_each_long(const char* /*name*/, size_t count, const Body& body) {
+  void for_each_in_teams(const char* /*name*/, size_t count, const Body& body) {
     parallel_for(count, 8, body);
   }
 

@@ -3,11 +3,10 @@
 // Caps close the mesh, so that an exact crossing count N exists. The mesh's own winding number is
 // then N - W, where W is the caps'. W is summed through a tree whose distant nodes count as dipoles
 // (Barill et al. 2018), with a bound on the error; where the bound leaves the side in doubt, the
-// sum is taken again more finely. Away from the caps W is smooth, so one sum settles a whole cell.
+// sum is taken again more finely. settle.hpp signs whole cells with one sum.
 #pragma once
 
 #include "core/geometry/packet.hpp"
-#include "core/geometry/sample.hpp"
 #include "core/geometry/solid_angle.hpp"
 #include "core/geometry/tree.hpp"
 
@@ -20,9 +19,6 @@ constexpr float kSlack = 0.021F;  // leaves 0.004 for rounding
 // The first sum takes a node as a dipole if that errs by at most this; each next, by a 16th of it.
 constexpr float kFirstTolerance = 4e-4F;
 constexpr float kRefinement = 1.0F / 16;
-
-// Between a block and a brick, cells of this side get their own try at settling the sign.
-constexpr int kGroupSide = 32;
 
 struct Cap {
   SnappedTriangle corners;
@@ -85,13 +81,14 @@ SDFBAKE_SHARED float dipole_winding(const CapNode& node, Vec3f to_centre) {
   return dot(node.dipole, to_centre) / (squared * sqrtf(squared));
 }
 
-// Calls far(node, gap) for nodes that will do as dipoles throughout a ball, and near(cap) for the
-// other caps, until stop() holds. Returns the bound on the dipoles' error.
+// Calls far(node, gap) for nodes that will do as dipoles throughout a ball, and near(caps, count)
+// for the other leaves, until stop() holds. Returns the bound on the dipoles' error.
 template <class Far, class Near, class Stop>
 SDFBAKE_SHARED float walk_caps(const CapTreeView& tree, Vec3f centre, float radius, float tolerance,
                                Far far, Near near, Stop stop) {
   float error = 0;
-  tree.shape.walk(
+  tree.shape.walk_leaves(
+      InOrder(),
       [&](uint32_t index) SDFBAKE_INLINE {
         if (stop()) return false;
         const CapNode& node = tree.nodes[index];
@@ -103,75 +100,8 @@ SDFBAKE_SHARED float walk_caps(const CapTreeView& tree, Vec3f centre, float radi
         far(node, gap);
         return false;
       },
-      [&](uint32_t item) SDFBAKE_INLINE { near(tree.caps[item]); });
+      [&](uint32_t begin, uint32_t end) SDFBAKE_INLINE { near(tree.caps + begin, end - begin); });
   return error;
-}
-
-// Two bounds on the gradient of W throughout a ball. One treats the caps as a sheet of dipoles and
-// suits a mesh full of cracks; the other treats the rim as a current, and suits a hole.
-struct GradientBounds {
-  float by_area = 0, by_rim = 0;
-  bool touched = false;  // a cap may pass through the ball, and W jumps there
-
-  SDFBAKE_SHARED void add(const CapNode& node, float gap) {
-    const float inverse = 1 / gap;
-    by_area += 2 * node.area * inverse * inverse * inverse;
-    by_rim += node.rim_length * inverse * inverse;
-  }
-
-  // The corners are relative to the ball's centre.
-  SDFBAKE_SHARED void add(const Cap& cap, Vec3f a, Vec3f b, Vec3f c, float radius) {
-    constexpr float kQuarterOverPi = 0.07957747F;
-    const Vec3f corners[] = {a, b, c, a};
-    float squared_gap = kFar;
-    float inward = kFar;
-    SDFBAKE_UNROLL
-    for (int k = 0; k < 3; ++k) {
-      const Vec3f edge = corners[k + 1] - corners[k];
-      const float along = -dot(corners[k], edge) * cap.inverse_squared_lengths[k];
-      const Vec3f nearest = corners[k] + edge * fast_min(fast_max(along, 0), 1);
-      squared_gap = fast_min(squared_gap, dot(nearest, nearest));
-      inward = fast_min(inward, dot(cross(corners[k], edge), cap.normal));
-      if ((cap.rim >> k & 1) == 0) continue;
-      const float gap = fast_max(length(nearest) - radius, 1e-3F);
-      by_rim += kQuarterOverPi * fast_min(length(edge), 2 * gap) / (gap * gap);
-    }
-    const float distance = inward > 0 ? std::abs(dot(a, cap.normal)) : sqrtf(squared_gap);
-    const float gap = fast_max(distance - radius, 1e-3F);
-    touched = touched || gap < 0.1F;  // more than rounding, on the longest cap
-    by_area += kQuarterOverPi * 2 * cap.area / (gap * gap * gap);
-  }
-};
-
-// The counts that mean outside throughout a box of samples, if one sum can tell.
-SDFBAKE_SHARED OutsideCounts settle_cell(const CapTreeView& tree, const Box<int32_t>& cell) {
-  if (cell.empty()) return {0, 0};
-  const Vec3f centre = cell.as<float>().centre();
-  const Vec3i snapped_centre = (cell.low + cell.high) * (kSnap / 2);
-  const float radius = length(centre - cell.low.as<float>());
-  float winding = 0;
-  GradientBounds gradient;
-  const auto variation = [&]() SDFBAKE_INLINE {
-    return gradient.touched ? kFar : radius * fast_min(gradient.by_area, gradient.by_rim);
-  };
-  const float error = walk_caps(
-      tree, centre, radius, kFirstTolerance,
-      [&](const CapNode& node, float gap) SDFBAKE_INLINE {
-        winding += dipole_winding(node, node.centre - centre);
-        gradient.add(node, gap);
-      },
-      [&](const Cap& cap) SDFBAKE_INLINE {
-        Vec3f a, b, c;
-        cap.seen_from(snapped_centre, a, b, c);
-        const SolidAngle<float> angle = solid_angle(a, b, c);
-        winding += angle.winding;
-        gradient.add(cap, a, b, c, radius);
-        gradient.touched = gradient.touched || angle.delicate != 0;
-      },
-      [&]() SDFBAKE_INLINE { return variation() > 0.5F; });
-  if (variation() > 0.5F || in_doubt(winding, error + variation()))
-    return OutsideCounts::unsettled();
-  return outside_counts(winding);
 }
 
 // Adds one cap's winding number at each of a packet's samples.
@@ -215,7 +145,9 @@ SDFBAKE_SHARED void wind_packet(const CapTreeView& tree, const Box<int32_t>& box
             windings[i] += dipole_winding(node, centre - offsets[i]);
           }
         },
-        [&](const Cap& cap) SDFBAKE_INLINE { add_cap(cap, first, offsets, windings); },
+        [&](const Cap* caps, uint32_t count) SDFBAKE_INLINE {
+          for (uint32_t i = 0; i < count; ++i) add_cap(caps[i], first, offsets, windings);
+        },
         []() SDFBAKE_INLINE { return false; });
     bool doubt = false;
     for (int i = 0; i < Lanes::kEach; ++i) {

@@ -65,20 +65,26 @@ SDFBAKE_SHARED void search_packet(const SearchTreeView& tree, Vec3i brick_first,
     const Vec3f to_middle = box.centre() - centre;
     return squared_gap(box, {centre, centre}) + 0.25F * dot(to_middle, to_middle);
   };
-  tree.shape.walk([&](uint32_t node)
-                      SDFBAKE_INLINE { return remoteness(2 * node + 1) < remoteness(2 * node); },
-                  [&](uint32_t node) SDFBAKE_INLINE { return may_win(tree.node_boxes[node]); },
-                  [&](uint32_t index) SDFBAKE_INLINE {
-                    const SearchItem& item = tree.items[index];
-                    if (!may_win(tree.item_boxes[index]) || !item.measured) return;
-                    const BrickTriangle t = rebase(item.frame, brick_first);
-                    const uint32_t face = item.face;
-                    for (int i = 0; i < Lanes::kEach; ++i) {
-                      const float squared = squared_distance(t, offsets[i]);
-                      faces[i] = is_nearer(squared, face, best[i], faces[i]) ? face : faces[i];
-                      best[i] = fast_min(squared, best[i]);
-                    }
-                  });
+  const auto measure = [&](const SearchItem& item) SDFBAKE_INLINE {
+    const BrickTriangle t = rebase(item.frame, brick_first);
+    const uint32_t face = item.face;
+    for (int i = 0; i < Lanes::kEach; ++i) {
+      const float squared = squared_distance(t, offsets[i]);
+      faces[i] = is_nearer(squared, face, best[i], faces[i]) ? face : faces[i];
+      best[i] = fast_min(squared, best[i]);
+    }
+  };
+  const auto second_is_nearer = [&](uint32_t node) SDFBAKE_INLINE {
+    return remoteness(2 * node + 1) < remoteness(2 * node);
+  };
+  tree.shape.walk_leaves(
+      second_is_nearer,
+      [&](uint32_t node) SDFBAKE_INLINE { return may_win(tree.node_boxes[node]); },
+      [&](uint32_t begin, uint32_t end) SDFBAKE_INLINE {
+        for (uint32_t i = begin; i < end; ++i) {
+          if (may_win(tree.item_boxes[i]) && tree.items[i].measured) measure(tree.items[i]);
+        }
+      });
 }
 
 }  // namespace sdfbake

@@ -5,6 +5,12 @@
 
 namespace sdfbake {
 
+constexpr uint32_t kLeafItems = 4;  // at most
+
+struct InOrder {
+  SDFBAKE_SHARED bool operator()(uint32_t /*node*/) const { return false; }
+};
+
 // A complete binary tree over items in a row, so it needs no links and a walk needs no stack. The
 // root is node 1, node n has the children 2n and 2n + 1, and each halves its parent's items.
 struct TreeShape {
@@ -21,12 +27,15 @@ struct TreeShape {
   // Goes into each node for which enter(node) holds, and calls visit(item) in the leaves it enters.
   template <class Enter, class Visit>
   SDFBAKE_SHARED void walk(Enter enter, Visit visit) const {
-    walk([](uint32_t) SDFBAKE_INLINE { return false; }, enter, visit);
+    walk_leaves(InOrder(), enter, [&](uint32_t begin, uint32_t end) SDFBAKE_INLINE {
+      for (uint32_t item = begin; item < end; ++item) visit(item);
+    });
   }
 
-  // The same, but second_first(node) says which child of an entered node comes first.
+  // The same, but second_first(node) says which child of an entered node comes first, and
+  // visit(begin, end) gets a leaf's items together.
   template <class SecondFirst, class Enter, class Visit>
-  SDFBAKE_SHARED void walk(SecondFirst second_first, Enter enter, Visit visit) const {
+  SDFBAKE_SHARED void walk_leaves(SecondFirst second_first, Enter enter, Visit visit) const {
     if (items == 0) return;
     uint32_t node = 1;
     uint32_t waiting = 0;  // a bit for each level up from here whose sibling is still to come
@@ -37,8 +46,7 @@ struct TreeShape {
           waiting = 2 * waiting + 1;
           continue;
         }
-        const uint32_t end = start(node + 1, depth);
-        for (uint32_t item = start(node, depth); item < end; ++item) visit(item);
+        visit(start(node, depth), start(node + 1, depth));
       }
       if (waiting == 0) return;
       const int levels = lowest_bit(waiting);

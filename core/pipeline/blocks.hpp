@@ -1,6 +1,7 @@
 // Stage: choose the blocks that need their bricks looked at, and sign the others whole.
 #pragma once
 
+#include "core/geometry/settle.hpp"
 #include "core/geometry/sweep.hpp"
 #include "core/pipeline/columns.hpp"
 
@@ -59,7 +60,7 @@ Blocks choose_blocks(Device& device, const Job& job, const Shares& windows,
 
   auto* solid = device.template allocate<uint8_t>(region.entries());
   auto* all_outside = device.template allocate<OutsideCounts>(region.entries());
-  device.for_each_long(
+  device.for_each_in_teams(
       "sign blocks", region.entries(), SDFBAKE_STAGE(size_t entry) {
         const Vec3i first = region.first_of(static_cast<uint32_t>(entry));
         const Box<int32_t> part = region.part_of(first, kBlockSide);

@@ -30,14 +30,14 @@ template <class Device>
 const OutsideCounts* settle_cells(Device& device, const Job& job, const Blocks& blocks) {
   if (!job.is_open()) return nullptr;
   auto* groups = device.template allocate<OutsideCounts>(size_t{blocks.count} * 64);
-  device.for_each_long(
+  device.for_each_in_teams(
       "settle groups", size_t{blocks.count} * 64, SDFBAKE_STAGE(size_t i) {
         const Vec3i first =
             blocks.firsts[i / 64] + lane_offset(static_cast<int>(i % 64)) * kGroupSide;
         groups[i] = settle_within(job, blocks.outside[i / 64], first, kGroupSide);
       });
   auto* cells = device.template allocate<OutsideCounts>(blocks.cells());
-  device.for_each(
+  device.for_each_in_teams(
       "settle bricks", blocks.cells(), SDFBAKE_STAGE(size_t cell) {
         const Vec3i first = blocks.first_of(cell);
         const int group = (first.x >> 5 & 3) << 4 | (first.y >> 5 & 3) << 2 | (first.z >> 5 & 3);

@@ -2,7 +2,8 @@
 //
 //   allocate<T>(n), zeroed<T>(n)    memory that lasts until the region is done
 //   for_each(name, n, body)         body(i) for each i, in any order
-//   for_each_long(name, n, body)    the same, where each call may take long
+//   for_each_in_teams(name, n, body)     the same, for a body that calls settle_cell: on a GPU,
+//                                   a team of threads runs each call, and all write the same
 //   for_each_share(name, shares, body)   body(share's number, item, the item's share)
 //   scan(values, n)                 exclusive sums into values[0..n]; returns the total
 //   wind_packets(n, stage)          stage.run<Lanes>(i) for each packet i

@@ -82,7 +82,7 @@ const uint32_t* sign_samples(Device& device, const Job& job, const Columns& colu
   auto* overlap = device.template zeroed<uint32_t>(1);
   const size_t packet_count = job.is_open() ? size_t{bricks.count} * kBrickPackets : 0;
   auto* packets = device.template allocate<OutsideCounts>(packet_count);
-  device.for_each_long(
+  device.for_each_in_teams(
       "settle packets", packet_count, SDFBAKE_STAGE(size_t i) {
         const size_t brick = i / kBrickPackets;
         const Vec3i first =

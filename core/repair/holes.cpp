@@ -62,15 +62,21 @@ std::vector<OpenEdge> zip_vertices(Points points, const std::vector<OpenEdge>& b
     shortest[to] = lesser(shortest[to], size);
   }
   const Rim rim(points, boundary);
+  const auto for_each_near = [&](uint32_t vertex, double radius, const auto& visit) {
+    const Vec3d point = points[vertex];
+    rim.tree.find_touching(outer_box(Box<double>{point, point}.grown(radius)), [&](uint32_t found) {
+      if (length(points[rim.vertices[found]] - point) <= radius) visit(rim.vertices[found]);
+    });
+  };
   DisjointSets clusters(points.size());
   parallel_for(rim.vertices.size(), 256, [&](size_t i) {
     const uint32_t vertex = rim.vertices[i];
-    const Vec3d point = points[vertex];
-    const double radius = kCrackAtVertex * shortest[vertex];
-    rim.tree.find_touching(outer_box(Box<double>{point, point}.grown(radius)), [&](uint32_t found) {
-      const uint32_t other = rim.vertices[found];
-      if (length(points[other] - point) <= radius) clusters.join(vertex, other);
-    });
+    // A sliver's tip has only long edges, so the shortest edge nearby sets the scale.
+    double scale = shortest[vertex];
+    for_each_near(vertex, kCrackAtVertex * scale,
+                  [&](uint32_t other) { scale = lesser(scale, shortest[other]); });
+    for_each_near(vertex, kCrackAtVertex * scale,
+                  [&](uint32_t other) { clusters.join(vertex, other); });
   });
   std::vector<OpenEdge> moved;
   for (const auto [from, to] : boundary) {

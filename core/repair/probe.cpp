@@ -1,6 +1,15 @@
 #include "core/repair/probe.hpp"
 
 namespace sdfbake {
+namespace {
+
+double winding_of(const SnappedTriangle& t, Vec3i point) {
+  const SolidAngle<double> angle = solid_angle(
+      (t.a - point).as<double>(), (t.b - point).as<double>(), (t.c - point).as<double>());
+  return angle.delicate != 0 ? careful_winding(t, point) : angle.winding;
+}
+
+}  // namespace
 
 WindingProbe::WindingProbe(Points points, Triangles closed, const CapTree* caps)
     : points_(points), closed_(closed), caps_(caps), tree_(tree_of_triangles(points, closed)) {}
@@ -23,12 +32,9 @@ double WindingProbe::at(Vec3d point) const {
         [&](const CapNode& node, float /*gap*/) {
           winding += dipole_winding(node, (node.centre.as<double>() - point).as<float>());
         },
-        [&](const Cap& cap) {
-          const SnappedTriangle& t = cap.corners;
-          const SolidAngle<double> angle =
-              solid_angle((t.a - snapped).as<double>(), (t.b - snapped).as<double>(),
-                          (t.c - snapped).as<double>());
-          winding += angle.delicate != 0 ? careful_winding(t, snapped) : angle.winding;
+        [&](const Cap* caps, uint32_t cap_count) {
+          for (const Cap& cap : std::span(caps, cap_count))
+            winding += winding_of(cap.corners, snapped);
         },
         [] { return false; });
     if (!in_doubt(static_cast<float>(winding), error)) return count - winding;

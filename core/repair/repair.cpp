@@ -8,13 +8,21 @@
 
 namespace sdfbake {
 
-Repaired repair(Points points, Triangles triangles, bool fill_holes) {
+Repaired repair(Points points, Triangles triangles, std::span<const int32_t> faces,
+                bool fill_holes) {
   Repaired repaired;
   Defects& defects = repaired.defects;
   Buffer<Triangle> mesh = weld(points, triangles);
-  defects.degenerate = triangles.size() - mesh.size();
+  defects.degenerate = drop_degenerate(mesh);
 
   Edges edges(points.size(), mesh);
+  // Where a polygon has a twin, its edges have more than two triangles.
+  if (!faces.empty() && edges.non_manifold_count() > 0) {
+    mesh = weld(points, triangles);
+    cut_twin_polygons_alike(mesh, faces);
+    drop_degenerate(mesh);
+    edges = Edges(points.size(), mesh);
+  }
   if (edges.has_twins()) {
     mesh = resolve_twins(mesh, edges, defects);
     edges = Edges(points.size(), mesh);

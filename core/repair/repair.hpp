@@ -21,7 +21,8 @@ struct Repaired {
   Defects defects;
 };
 
-// `points` are in voxels.
-Repaired repair(Points points, Triangles triangles, bool fill_holes);
+// `points` are in voxels; `faces` is as in Mesh.
+Repaired repair(Points points, Triangles triangles, std::span<const int32_t> faces,
+                bool fill_holes);
 
 }  // namespace sdfbake

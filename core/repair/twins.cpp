@@ -1,6 +1,10 @@
 #include "core/repair/twins.hpp"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <algorithm>
+#include <unordered_map>
 
 #include "core/repair/sets.hpp"
 
@@ -37,7 +41,37 @@ std::vector<Role> find_roles(Triangles triangles, const Edges& edges) {
   return roles;
 }
 
+uint64_t scrambled(uint32_t from, uint32_t to) {
+  const uint64_t edge = uint64_t{from} << 32 | to;
+  return XXH3_64bits(&edge, sizeof edge);
+}
+
+// Diagonals cancel in this sum, so it stands for the outline alone; reversing that negates it.
+uint64_t outline_hash(Triangles polygon) {
+  uint64_t hash = 0;
+  for (const Triangle t : polygon) {
+    for (int k = 0; k < 3; ++k)
+      hash += scrambled(t[k], t[(k + 1) % 3]) - scrambled(t[(k + 1) % 3], t[k]);
+  }
+  return hash;
+}
+
 }  // namespace
+
+void cut_twin_polygons_alike(std::span<Triangle> triangles, std::span<const int32_t> faces) {
+  std::unordered_map<uint64_t, Triangles> firsts;
+  for (size_t begin = 0, end = 0; begin < triangles.size(); begin = end) {
+    while (end < triangles.size() && faces[end] == faces[begin]) ++end;
+    const std::span<Triangle> polygon = triangles.subspan(begin, end - begin);
+    const uint64_t hash = polygon.size() > 1 ? outline_hash(polygon) : 0;
+    if (hash == 0) continue;
+    const Triangles first = firsts.try_emplace(lesser(hash, -hash), polygon).first->second;
+    if (first.data() == polygon.data() || first.size() != polygon.size()) continue;
+    const bool same_way = outline_hash(first) == hash;
+    std::transform(first.begin(), first.end(), polygon.begin(),
+                   [&](Triangle t) { return same_way ? t : t.reversed(); });
+  }
+}
 
 Buffer<Triangle> resolve_twins(Triangles triangles, const Edges& edges, Defects& defects) {
   const std::vector<Role> roles = find_roles(triangles, edges);

@@ -5,6 +5,10 @@
 
 namespace sdfbake {
 
+// A polygon and its reversed copy start from different corners, and so are cut along different
+// diagonals. This gives each polygon the triangles of the first one with the same outline.
+void cut_twin_polygons_alike(std::span<Triangle> triangles, std::span<const int32_t> faces);
+
 // Copies that face the same way become one. In each connected part, opposite twins cancel (they are
 // walls between solids) if that leaves some triangles and fewer odd edges than keeping the first of
 // each pair (a double-sided surface) does.

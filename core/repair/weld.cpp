@@ -53,14 +53,19 @@ bool repeats_a_corner(Triangle t) { return t.a == t.b || t.b == t.c || t.c == t.
 Buffer<Triangle> weld(Points points, Triangles triangles) {
   const Buffer<uint32_t> firsts = first_at_position(points);
   Buffer<Triangle> welded(triangles.size());
-  std::atomic<bool> any_repeats = false;
   parallel_for(triangles.size(), kGrain, [&](size_t i) {
     const Triangle t = triangles[i];
     welded[i] = {firsts[t.a], firsts[t.b], firsts[t.c]};
-    if (repeats_a_corner(welded[i])) any_repeats.store(true, kRelaxed);
   });
-  if (any_repeats) std::erase_if(welded, repeats_a_corner);
   return welded;
+}
+
+uint64_t drop_degenerate(Buffer<Triangle>& triangles) {
+  std::atomic<bool> any = false;
+  parallel_for(triangles.size(), 16 * kGrain, [&](size_t i) {
+    if (repeats_a_corner(triangles[i])) any.store(true, kRelaxed);
+  });
+  return any ? std::erase_if(triangles, repeats_a_corner) : 0;
 }
 
 uint64_t count_used(size_t points, Triangles triangles) {

@@ -5,8 +5,11 @@
 
 namespace sdfbake {
 
-// Each corner becomes the first point at its position. Triangles left with a repeated corner go.
+// Each corner becomes the first point at its position.
 Buffer<Triangle> weld(Points points, Triangles triangles);
+
+// Removes the triangles that repeat a corner, and returns how many there were.
+uint64_t drop_degenerate(Buffer<Triangle>& triangles);
 
 uint64_t count_used(size_t points, Triangles triangles);
 

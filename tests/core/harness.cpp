@@ -24,8 +24,11 @@ BakeOptions unit_voxels() {
 }
 
 Baked bake_on(Backend& backend, const Soup& soup, const BakeOptions& options) {
+  return bake_on(backend, mesh_of(soup), options);
+}
+
+Baked bake_on(Backend& backend, Mesh mesh, const BakeOptions& options) {
   Baked baked;
-  Mesh mesh = mesh_of(soup);
   const Plan plan = plan_bake(measure(mesh), options, baked.warnings);
   const Surface surface = prepare_surface(std::move(mesh), plan, baked.warnings);
   baked.field = bake(surface, plan, backend, {}, baked.warnings).field;

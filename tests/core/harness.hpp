@@ -23,6 +23,7 @@ struct Baked {
   Field field;
   Warnings warnings;
 };
+Baked bake_on(Backend& backend, Mesh mesh, const BakeOptions& options);
 Baked bake_on(Backend& backend, const Soup& soup, const BakeOptions& options = unit_voxels());
 
 // "reference", "cuda", or one of the CPU's instruction sets; null where this machine has none such.

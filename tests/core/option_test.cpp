@@ -160,6 +160,22 @@ TEST_P(Option, FillZipsCracksAndTJunctions) {
   EXPECT_TRUE(agrees(baked(cracked(ball_), options_).field, {ball_, ball_, 0, 0.05}));
 }
 
+TEST_P(Option, FillStaysInTheCracksBetweenSlivers) {
+  options_.fill_holes = true;
+  const Soup needles = tilted(box({-60, -3, -3}, {60, 3, 3}, 4));
+  EXPECT_TRUE(
+      agrees(baked(cracked(needles, 1e-5), options_).field, {needles, needles, 0, 0.01}, 20000));
+}
+
+TEST_P(Option, WarnsOfACutOffsetButNotOfAnEmptyTile) {
+  options_.grid.bounds_world = Box<double>{{14, 14, 14}, {19, 19, 19}};
+  EXPECT_TRUE(baked(ball_, options_).warnings.all().empty());
+  options_ = {};
+  options_.grid.fit = 24;
+  options_.offset = 12;
+  EXPECT_TRUE(baked(ball_, options_).warnings.has("leaves-box"));
+}
+
 TEST_P(Option, FillLeavesThePassageOfAnOpenTube) {
   options_.fill_holes = true;
   Soup outer = box({-12, -12, -8}, {12, 12, 8}, 2);

@@ -48,6 +48,21 @@ TEST_P(Sign, SurvivesShufflingDoublingAndReversing) {
   }
 }
 
+TEST_P(Sign, DoubleSidedQuadsKeepTheirInside) {
+  const Soup front = blob(12, 3, 1);
+  Soup both = front;
+  for (size_t i = 0; i < front.size(); i += 2) {
+    const auto [a, b, c] = front[i];
+    const Point d = front[i + 1][2];
+    both.insert(both.end(), {{d, c, b}, {d, b, a}});
+  }
+  Mesh mesh = mesh_of(both);
+  for (size_t i = 0; i < both.size(); ++i) mesh.faces.push_back(static_cast<int32_t>(i / 2));
+  const Baked result = bake_on(*backend_named(GetParam()), std::move(mesh), unit_voxels());
+  EXPECT_TRUE(agrees(result.field, {both, front}));
+  EXPECT_TRUE(result.warnings.has("doubled-faces"));
+}
+
 TEST_P(Sign, HoleDoesNotDrainTheInside) {
   for (uint64_t seed = 0; seed < 5; ++seed) {
     const Soup soup = cut_off(blob(30, 6, seed), 24 - 7 * static_cast<double>(seed));

@@ -1,0 +1,121 @@
+// Away from the caps their winding number W is smooth, so one sum can sign a whole cell.
+#pragma once
+
+#include "core/geometry/caps.hpp"
+#include "core/geometry/sample.hpp"
+
+namespace sdfbake {
+
+// Between a block and a brick, cells of this side get their own try at settling the sign.
+constexpr int kGroupSide = 32;
+
+// W at a ball's centre, and two bounds on its gradient throughout the ball. One treats the caps as
+// a sheet of dipoles and suits a mesh full of cracks; the other treats the rim as a current, and
+// suits a hole. Both are infinite if a cap may pass through the ball, for W jumps there.
+struct BallSum {
+  float winding = 0, by_area = 0, by_rim = 0;
+
+  SDFBAKE_SHARED float gradient() const { return fast_min(by_area, by_rim); }
+
+  SDFBAKE_SHARED friend BallSum operator+(BallSum a, BallSum b) {
+    return {a.winding + b.winding, a.by_area + b.by_area, a.by_rim + b.by_rim};
+  }
+};
+
+SDFBAKE_SHARED BallSum ball_sum(const CapNode& node, Vec3f centre, float gap) {
+  const float inverse = 1 / gap;
+  return {dipole_winding(node, node.centre - centre), 2 * node.area * inverse * inverse * inverse,
+          node.rim_length * inverse * inverse};
+}
+
+SDFBAKE_SHARED BallSum ball_sum(const Cap& cap, Vec3i snapped_centre, float radius) {
+  constexpr float kQuarterOverPi = 0.07957747F;
+  Vec3f a, b, c;
+  cap.seen_from(snapped_centre, a, b, c);
+  const Vec3f corners[] = {a, b, c, a};
+  float squared_gap = kFar;
+  float inward = kFar;
+  float by_rim = 0;
+  SDFBAKE_UNROLL
+  for (int k = 0; k < 3; ++k) {
+    const Vec3f edge = corners[k + 1] - corners[k];
+    const float along = -dot(corners[k], edge) * cap.inverse_squared_lengths[k];
+    const Vec3f nearest = corners[k] + edge * fast_min(fast_max(along, 0), 1);
+    squared_gap = fast_min(squared_gap, dot(nearest, nearest));
+    inward = fast_min(inward, dot(cross(corners[k], edge), cap.normal));
+    if ((cap.rim >> k & 1) == 0) continue;
+    const float gap = fast_max(length(nearest) - radius, 1e-3F);
+    by_rim += kQuarterOverPi * fast_min(length(edge), 2 * gap) / (gap * gap);
+  }
+  const float gap = (inward > 0 ? std::abs(dot(a, cap.normal)) : sqrtf(squared_gap)) - radius;
+  const SolidAngle<float> angle = solid_angle(a, b, c);
+  // A tenth of a voxel is more than rounding, on the longest cap.
+  if (gap < 0.1F || angle.delicate != 0) return {0, kFar, kFar};
+  return {angle.winding, kQuarterOverPi * 2 * cap.area / (gap * gap * gap), by_rim};
+}
+
+// A sum for each place in a leaf. On the device, where a lone thread would spend its time waiting,
+// a team of kLeafItems neighbouring threads works on one cell and each keeps one of the sums.
+static_assert(kLeafItems == 4);
+#ifdef __CUDA_ARCH__
+class LeafSums {
+ public:
+  template <class Term>
+  SDFBAKE_SHARED void add(uint32_t count, Term term) {
+    const uint32_t place = threadIdx.x % kLeafItems;
+    if (place < count) own_ = own_ + term(place);
+    const unsigned team = 0xFU << (threadIdx.x & 28);
+    total_ = own_;
+    for (uint32_t apart = 1; apart < kLeafItems; apart *= 2) {
+      total_ = total_ + BallSum{__shfl_xor_sync(team, total_.winding, apart),
+                                __shfl_xor_sync(team, total_.by_area, apart),
+                                __shfl_xor_sync(team, total_.by_rim, apart)};
+    }
+  }
+  SDFBAKE_SHARED BallSum total() const { return total_; }
+
+ private:
+  BallSum own_, total_;
+};
+#else
+class LeafSums {
+ public:
+  template <class Term>
+  SDFBAKE_SHARED void add(uint32_t count, Term term) {
+    for (uint32_t place = 0; place < count; ++place) sums_[place] = sums_[place] + term(place);
+    total_ = (sums_[0] + sums_[1]) + (sums_[2] + sums_[3]);
+  }
+  SDFBAKE_SHARED BallSum total() const { return total_; }
+
+ private:
+  BallSum sums_[kLeafItems], total_;
+};
+#endif
+
+// The counts that mean outside throughout a box of samples, if one sum can tell. On the device, a
+// whole team has to call it together.
+SDFBAKE_SHARED OutsideCounts settle_cell(const CapTreeView& tree, const Box<int32_t>& cell) {
+  if (cell.empty()) return {0, 0};
+  const Vec3f centre = cell.as<float>().centre();
+  const Vec3i snapped_centre = (cell.low + cell.high) * (kSnap / 2);
+  // Never zero, so that an infinite gradient gives an infinite variation.
+  const float radius = length(centre - cell.low.as<float>()) + 1e-3F;
+  BallSum far;
+  LeafSums near;
+  const auto variation = [&]() SDFBAKE_INLINE { return radius * (far + near.total()).gradient(); };
+  const float error = walk_caps(
+      tree, centre, radius, kFirstTolerance,
+      [&](const CapNode& node, float gap)
+          SDFBAKE_INLINE { far = far + ball_sum(node, centre, gap); },
+      [&](const Cap* caps, uint32_t count) SDFBAKE_INLINE {
+        near.add(count, [&](uint32_t i)
+                            SDFBAKE_INLINE { return ball_sum(caps[i], snapped_centre, radius); });
+      },
+      [&]() SDFBAKE_INLINE { return variation() > 0.5F; });
+  const float winding = far.winding + near.total().winding;
+  if (variation() > 0.5F || in_doubt(winding, error + variation()))
+    return OutsideCounts::unsettled();
+  return outside_counts(winding);
+}
+
+}  // namespace sdfbake
