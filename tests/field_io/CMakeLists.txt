@@ -10,3 +10,7 @@ find_path(NANOVDB_INCLUDE_DIR nanovdb/NanoVDB.h HINTS "${OPENVDB_INCLUDE_DIR}" R
 target_include_directories(field_io_tests SYSTEM PRIVATE "${NANOVDB_INCLUDE_DIR}")
 # These two take long to compile, and spend their time in code that is not ours.
 set_source_files_properties(nanovdb_test.cpp openvdb_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
+if(SDFBAKE_SANITIZE MATCHES undefined)
+  # OpenVDB uses oneTBB's hash map, which casts the marker 3 to a pointer to a node.
+  set_property(SOURCE openvdb_test.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=alignment)
+endif()
