@@ -18,6 +18,8 @@ add_library(sdfbake_app STATIC
   failure.cpp
   folders.cpp
   info.cpp
+  info_field.cpp
+  info_mesh.cpp
   jobs.cpp
   json.cpp
   machine.cpp

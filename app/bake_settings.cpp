@@ -7,12 +7,22 @@
 
 #include "app/provenance.hpp"
 #include "app/values.hpp"
+#include "io/mesh/read_mesh.hpp"
 
 namespace sdfbake {
 namespace {
 
 namespace fs = std::filesystem;
 using Text = const std::string&;
+
+constexpr auto kBackends = std::to_array<Named<BackendKind>>({
+    {"auto", BackendKind::kAuto},
+    {"cuda", BackendKind::kCuda},
+    {"cpu", BackendKind::kCpu},
+    {"reference", BackendKind::kReference},
+});
+constexpr auto kUnits =
+    std::to_array<Named<Units>>({{"voxels", Units::kVoxels}, {"world", Units::kWorld}});
 
 [[noreturn]] void refuse(const std::string& cause, const std::string& remedy = {}) {
   throw Error(Fault::kUsage, {}, cause, remedy);
@@ -71,7 +81,8 @@ void copy_layout(const fs::path& like, BakeOptions& options) {
 }  // namespace
 
 void BakeArguments::declare(Parser& parser) {
-  parser.arguments("INPUT", given_.inputs, "Meshes (OBJ, STL, PLY, GLB), or folders of them");
+  parser.arguments("INPUT", given_.inputs,
+                   "Meshes (" + mesh_format_names(", ") + "), or folders of them");
   declare_output(parser);
   declare_grid(parser);
   declare_field(parser);
@@ -91,9 +102,7 @@ void BakeArguments::declare_output(Parser& parser) {
                   given_.storage.grid_name = text;
                 });
   parser.option("--compression", "KIND", "For VDB: blosc (default), zip or none",
-                [this](Text text) {
-                  compression_ = static_cast<Compression>(to_choice(text, kCompressionNames));
-                });
+                [this](Text text) { compression_ = to_named(text, kCompressions); });
 }
 
 void BakeArguments::declare_grid(Parser& parser) {
@@ -141,9 +150,7 @@ void BakeArguments::declare_field(Parser& parser) {
   parser.option("--outside-band", "W", "The width outside",
                 [&](Text text) { options.outside_band = to_positive(text); });
   parser.option("--band-units", "voxels|world", "The unit of the three bands (default: voxels)",
-                [&](Text text) {
-                  options.band_units = static_cast<Units>(to_choice(text, {"voxels", "world"}));
-                });
+                [&](Text text) { options.band_units = to_named(text, kUnits); });
   parser.flag("--full", full_, "No band: exact distances throughout the box");
   parser.flag("--unsigned", options.is_unsigned, "Distances without a sign");
   parser.option("--offset", "D", "Subtract D mesh units; with --unsigned, make a shell",
@@ -164,9 +171,8 @@ void BakeArguments::declare_field(Parser& parser) {
 void BakeArguments::declare_running(Parser& parser) {
   BackendSettings& backend = given_.backend;
   parser.heading("Running");
-  parser.option("--backend", "NAME", "auto (default), cuda, cpu or reference", [&](Text text) {
-    backend.kind = static_cast<BackendKind>(to_choice(text, {"auto", "cuda", "cpu", "reference"}));
-  });
+  parser.option("--backend", "NAME", "auto (default), cuda, cpu or reference",
+                [&](Text text) { backend.kind = to_named(text, kBackends); });
   parser.option("--device", "N", "The GPU's number in `sdfbake devices` (default: 0)",
                 [&](Text text) { backend.cuda.device = to_integer(text, 0, INT_MAX); });
   parser.option("--max-device-memory", "SIZE", "Take at most this much of the GPU's memory",

@@ -120,7 +120,7 @@ class Batch {
   }
 
   void print(const Job& job, const Report& report) {
-    log_warnings(report.warnings, job.input.string());
+    log_warnings(warnings_beside_error(report), job.input.string());
     if (report.error) {
       log_error(*report.error);
       code_ = std::max(code_, exit_of(*report.error));

@@ -7,9 +7,9 @@
 #include <cerrno>
 #include <fstream>
 #include <string_view>
-#include <system_error>
 
 #include "app/values.hpp"
+#include "core/text.hpp"
 
 namespace sdfbake {
 namespace {
@@ -79,8 +79,7 @@ std::vector<Setting> read_config(const std::string& path, const std::string& com
     }
   }
   if (!file.eof()) {
-    throw Error(Fault::kUsage, {path},
-                "cannot read the configuration: " + std::generic_category().message(errno),
+    throw Error(Fault::kUsage, {path}, "cannot read the configuration: " + errno_text(errno),
                 "check the path given to --config");
   }
   return settings;

@@ -13,7 +13,8 @@
 #include <cstdlib>
 #include <memory>
 #include <mutex>
-#include <system_error>
+
+#include "core/text.hpp"
 
 namespace sdfbake {
 namespace {
@@ -77,7 +78,7 @@ void print_result(std::string_view text) {
   if (failure != 0 && !lost_results.exchange(true)) {
     log_error({Fault::kMachine,
                {},
-               "cannot write to standard output: " + std::generic_category().message(failure),
+               "cannot write to standard output: " + errno_text(failure),
                "the work goes on, but its results are not printed"});
   }
 }

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
+
 namespace sdfbake {
 namespace {
 
@@ -24,10 +26,12 @@ std::string measures_text(const PairReport& report) {
   if (!samples.worst) return {};
   const Vec3d at = *report.worst_position;
   return fmt::format(
-      "\n  largest error {:.6g} voxels, RMS {:.6g}, {} sign flips, in {} samples"
+      "\n  largest error {}, RMS {:.6g}, {}, in {}"
       "\n  worst at ({:.10g}, {:.10g}, {:.10g}): {} against {}",
-      samples.max_error_voxels, samples.rms_error_voxels(), samples.sign_flips, samples.compared,
-      at.x, at.y, at.z, samples.worst->a, samples.worst->b);
+      voxels_text(samples.max_error_voxels), samples.rms_error_voxels(),
+      counted(samples.sign_flips, "sign flip", "sign flips"),
+      counted(samples.compared, "sample", "samples"), at.x, at.y, at.z, samples.worst->a,
+      samples.worst->b);
 }
 
 // The length of the UTF-8 character that starts the text, if XML allows it; otherwise 0.

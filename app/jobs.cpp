@@ -68,7 +68,7 @@ std::vector<Job> list_jobs(const std::vector<std::string>& inputs,
       empty_folders.push_back({input,
                                {},
                                Error(Fault::kInput, {name}, "no meshes in this folder",
-                                     "sdfbake reads OBJ, STL, PLY and GLB files")});
+                                     "sdfbake reads " + mesh_format_names(" and ") + " files")});
     }
   }
   // An empty folder beside others, as `assets/*` may well name, is no failure.

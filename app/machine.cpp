@@ -13,6 +13,7 @@
 #include <system_error>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace sdfbake {
 namespace {
@@ -99,8 +100,7 @@ uint64_t writable_bytes(const fs::path& file) {
   // Whatever else is wrong with the path, writing will say.
   if (!fs::is_directory(folder, error)) return UINT64_MAX;
   if (access(folder.c_str(), W_OK) != 0 && (errno == EACCES || errno == EROFS)) {
-    throw Error(Fault::kMachine, {file.string()},
-                "cannot write: " + std::generic_category().message(errno),
+    throw Error(Fault::kMachine, {file.string()}, "cannot write: " + errno_text(errno),
                 "choose a folder that you may write to, with -o");
   }
   struct statvfs disk = {};

@@ -3,7 +3,7 @@
 #include "app/console.hpp"
 #include "app/json.hpp"
 #include "app/preview_path.hpp"
-#include "core/preview.hpp"
+#include "core/preview/preview.hpp"
 #include "io/field/field_file.hpp"
 #include "io/field/png.hpp"
 #include "io/mesh/read_mesh.hpp"

@@ -83,7 +83,9 @@ void add_storage(const Storage& storage, Words& words) {
     words.push_back("--name " + percent_encoded(storage.grid_name));
   }
   if (storage.format == FieldFormat::kVdb && storage.compression != usual.compression) {
-    words.push_back("--compression " + kCompressionNames[static_cast<size_t>(storage.compression)]);
+    for (const auto& [name, compression] : kCompressions) {
+      if (compression == storage.compression) words.push_back(std::string("--compression ") + name);
+    }
   }
 }
 

@@ -5,13 +5,17 @@
 #include <string_view>
 #include <vector>
 
+#include "app/values.hpp"
 #include "core/options.hpp"
 #include "io/field/field_file.hpp"
 
 namespace sdfbake {
 
-// In the order of enum Compression.
-inline const std::vector<std::string> kCompressionNames = {"blosc", "zip", "none"};
+inline constexpr auto kCompressions = std::to_array<Named<Compression>>({
+    {"blosc", Compression::kBlosc},
+    {"zip", Compression::kZip},
+    {"none", Compression::kNone},
+});
 
 // 32 hexadecimal digits, whatever the thread count.
 std::string hash_bytes(std::string_view bytes);

@@ -29,6 +29,15 @@ double Stopwatch::lap_ms() {
   return std::chrono::duration<double, std::milli>(start_ - before).count();
 }
 
+Warnings warnings_beside_error(const Report& report) {
+  Warnings others;
+  for (const Warning& warning : report.warnings.all()) {
+    if (report.error && report.error->cause() == warning.message) continue;
+    others.add(warning.kind, warning.message, warning.place, warning.count);
+  }
+  return others;
+}
+
 void add_report(JsonObject& json, const Report& report, const std::string& input) {
   constexpr std::array kStatusNames = {"ok", "skipped", "different", "failed"};
   std::vector<std::string> warnings;

@@ -44,6 +44,9 @@ struct Report {
   Timings timings;
 };
 
+// Without the warning that --strict made the error, which would be said twice.
+Warnings warnings_beside_error(const Report& report);
+
 // Adds the fields from `status` to `timings_ms`, which bake and verify share.
 void add_report(JsonObject& json, const Report& report, const std::string& input);
 

@@ -4,23 +4,17 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace sdfbake {
 namespace {
 
 [[noreturn]] void expect(const std::string& what) {
   throw Error(Fault::kUsage, {}, "expected " + what);
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(trimmed(text));
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
 }
 
 // Whether the whole text is one number of this type.
@@ -67,7 +61,7 @@ int64_t to_integer(std::string_view text, int64_t low, int64_t high) {
 }
 
 uint64_t to_bytes(std::string_view text) {
-  std::string size = lower_case(text);
+  std::string size = lower_case(trimmed(text));
   if (size.ends_with('b')) size.pop_back();
   if (size.ends_with('i')) size.pop_back();
   const size_t power = size.empty() ? 0 : std::string_view("kmgtp").find(size.back()) + 1;
@@ -84,7 +78,7 @@ bool to_switch(std::string_view text) {
 }
 
 size_t to_choice(std::string_view text, const std::vector<std::string>& choices) {
-  const auto found = std::find(choices.begin(), choices.end(), lower_case(text));
+  const auto found = std::find(choices.begin(), choices.end(), lower_case(trimmed(text)));
   if (found == choices.end()) expect(fmt::format("one of {}", fmt::join(choices, ", ")));
   return found - choices.begin();
 }

@@ -1,6 +1,7 @@
 // Strict readers of options' values. Each throws a usage Error that says what it expects.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -25,6 +26,21 @@ bool to_switch(std::string_view text);
 
 // The text's place among the choices, in any letter case.
 size_t to_choice(std::string_view text, const std::vector<std::string>& choices);
+
+template <class T>
+struct Named {
+  const char* name;
+  T value;
+};
+
+// The value that the text names, in any letter case.
+template <class T, size_t Count>
+T to_named(std::string_view text, const std::array<Named<T>, Count>& table) {
+  std::vector<std::string> names;
+  names.reserve(Count);
+  for (const Named<T>& row : table) names.emplace_back(row.name);
+  return table[to_choice(text, names)].value;
+}
 
 std::string to_path(std::string_view text);
 

@@ -18,9 +18,9 @@ add_library(sdfbake_core STATIC
   pipeline/assemble.cpp
   pipeline/job.cpp
   plan.cpp
-  preview.cpp
-  preview_canvas.cpp
-  preview_shade.cpp
+  preview/canvas.cpp
+  preview/preview.cpp
+  preview/shade.cpp
   reference.cpp
   repair/advice.cpp
   repair/boundary.cpp
@@ -35,6 +35,7 @@ add_library(sdfbake_core STATIC
   repair/twins.cpp
   repair/weld.cpp
   surface.cpp
+  text.cpp
   triangulate.cpp
 )
 target_link_libraries(sdfbake_core PUBLIC fmt::fmt PRIVATE TBB::tbb)

@@ -7,6 +7,7 @@
 
 #include "core/block_view.hpp"
 #include "core/parallel.hpp"
+#include "core/text.hpp"
 
 namespace sdfbake {
 namespace {
@@ -312,9 +313,9 @@ Difference diff_fields(const Field& a, const Field& b, const DiffOptions& option
   const SampleCounts& found = difference.samples =
       Comparison(a, b, *difference.offset, options).run();
   const auto report = [&](uint64_t count, const std::string& one, const std::string& many) {
-    if (count > 0) reasons.push_back(fmt::format("{} {}", count, count == 1 ? one : many));
+    if (count > 0) reasons.push_back(counted(count, one, many));
   };
-  const std::string by_more = fmt::format(" by more than {:g} voxels", options.tolerance_voxels);
+  const std::string by_more = " by more than " + voxels_text(options.tolerance_voxels);
   report(found.over_tolerance - found.not_finite, "sample differs" + by_more,
          "samples differ" + by_more);
   report(found.not_finite, "sample is NaN or infinite", "samples are NaN or infinite");
@@ -323,9 +324,7 @@ Difference diff_fields(const Field& a, const Field& b, const DiffOptions& option
 }
 
 std::string band_text(const Band& band) {
-  const auto side = [](double voxels) {
-    return voxels == kNoLimit ? "full" : fmt::format("{:g} voxels", voxels);
-  };
+  const auto side = [](double voxels) { return voxels == kNoLimit ? "full" : voxels_text(voxels); };
   if (band.inside_voxels == band.outside_voxels) return side(band.inside_voxels);
   return fmt::format("{} inside and {} outside", side(band.inside_voxels),
                      side(band.outside_voxels));

@@ -7,6 +7,7 @@
 
 #include "core/estimate.hpp"
 #include "core/geometry/crossing.hpp"
+#include "core/text.hpp"
 
 namespace sdfbake {
 namespace {
@@ -199,8 +200,8 @@ Plan plan_bake(const MeshMeasures& mesh, const BakeOptions& options, Warnings& w
   } else if (plan.crops && wanted.fit) {
     warnings.add("leaves-box",
                  fmt::format("the offset surface leaves the box of --fit, and is cut off there; "
-                             "use a --padding above the offset, now {:.3g} voxels",
-                             plan.offset_voxels));
+                             "use a --padding above the offset, now {}",
+                             voxels_text(plan.offset_voxels, 3)));
   } else if (box.within(mesh_voxels.grown(1)).empty()) {
     warnings.add("misses-box", "the mesh lies outside the grid's box; check its place and units");
   }

@@ -2,14 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "core/text.hpp"
+
 namespace sdfbake {
-namespace {
-
-std::string counted(uint64_t count, const char* one, const char* many) {
-  return fmt::format("{} {}", count, count == 1 ? one : many);
-}
-
-}  // namespace
 
 void warn_of(const Defects& found, const Plan& plan, Warnings& warnings) {
   if (found.holes > 0 && !plan.fill_holes) {

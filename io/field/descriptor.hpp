@@ -3,8 +3,6 @@
 
 #include <unistd.h>
 
-#include <string>
-#include <system_error>
 #include <utility>
 
 namespace sdfbake {
@@ -27,12 +25,5 @@ class Descriptor {
  private:
   int number_;
 };
-
-// The system's words for an errno, starting in lower case.
-inline std::string errno_text(int code) {
-  std::string text = std::generic_category().message(code);
-  if (text[0] >= 'A' && text[0] <= 'Z') text[0] += 'a' - 'A';
-  return text;
-}
 
 }  // namespace sdfbake

@@ -7,6 +7,7 @@
 #include <deque>
 
 #include "core/half.hpp"
+#include "core/text.hpp"
 #include "io/field/format.hpp"
 
 namespace sdfbake {
@@ -104,11 +105,8 @@ fs::path faces_path(const fs::path& path) {
 }
 
 std::optional<FieldFormat> format_named(std::string_view name) {
-  const auto same_letter = [](char given, char lower) {
-    return given == lower || given == lower - 'a' + 'A';
-  };
   for (const Format* format : kFormats) {
-    if (std::ranges::equal(name, format->name, same_letter)) return format->id;
+    if (is_word(name, format->name)) return format->id;
   }
   return {};
 }

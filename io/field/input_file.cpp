@@ -8,6 +8,7 @@
 #include <cerrno>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace sdfbake {
 
@@ -60,16 +61,8 @@ void InputFile::require_magic(std::string_view magic, std::string_view format) c
     fail("it is a Git LFS pointer, not the field itself", "run git lfs pull");
   }
   if (magic.starts_with(first)) require(0, magic.size());
-  fail(fmt::format("it is not {}: it starts with \"{}\"", format, excerpt(first.substr(0, 12))),
+  fail(fmt::format("it is not {}: it starts with {}", format, excerpt(first.substr(0, 12))),
        "check that its extension matches its content");
-}
-
-std::string excerpt(std::string_view text) {
-  constexpr size_t kLongest = 80;
-  std::string shown(text.substr(0, kLongest));
-  std::replace_if(
-      shown.begin(), shown.end(), [](unsigned char c) { return c < ' ' || c > '~'; }, '?');
-  return text.size() > kLongest ? shown + "..." : shown;
 }
 
 }  // namespace sdfbake

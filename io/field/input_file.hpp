@@ -52,7 +52,4 @@ struct FileCursor {
   }
 };
 
-// Text from a file, cut short and made safe to show in a message.
-std::string excerpt(std::string_view text);
-
 }  // namespace sdfbake

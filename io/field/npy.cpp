@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 
+#include "core/text.hpp"
 #include "io/field/dense_read.hpp"
 #include "io/field/dense_write.hpp"
 
@@ -40,8 +41,9 @@ std::string_view after_key(std::string_view dictionary, const char* key, const I
 Index3 parse_shape(std::string_view text, const InputFile& file) {
   const std::string_view shape = text.substr(0, text.find(')'));
   const auto refuse = [&] {
-    file.fail(fmt::format("its shape is {}), not three axes", excerpt(shape)),
-              "save an array indexed [x, y, z]");
+    file.fail(
+        fmt::format("its shape is {}, not three axes", excerpt(text.substr(0, shape.size() + 1))),
+        "save an array indexed [x, y, z]");
   };
   Index3 dims = {};
   const char* at = shape.data();

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <map>
 
+#include "core/text.hpp"
 #include "io/field/dense_read.hpp"
 #include "io/field/dense_write.hpp"
 #include "io/field/lattice.hpp"
@@ -121,7 +122,7 @@ class Header {
     }
     const size_t colon = line.find(':');
     if (line[0] == '#' || colon == std::string::npos || line[colon + 1] == '=') return;
-    for (char& c : line) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+    line = lower_case(line);
     const size_t value = std::min(line.find_first_not_of(' ', colon + 1), line.size());
     fields_[replace_all(line.substr(0, colon), " ", "")] = line.substr(value);
   }
@@ -142,7 +143,7 @@ class Header {
   template <class T>
   T choice(const char* field, const std::map<std::string, T>& known) const {
     if (!known.contains(at(field))) {
-      file_.fail(fmt::format("its {} is \"{}\"", field, excerpt(at(field))), kSaveRemedy);
+      file_.fail(fmt::format("its {} is {}", field, excerpt(at(field))), kSaveRemedy);
     }
     return known.at(at(field));
   }
@@ -160,7 +161,7 @@ class Header {
       at = parsed.ptr - text.data();
     }
     if (numbers.size() != 3 * count) {
-      file_.fail(fmt::format("its \"{}\" should be {} numbers, and is \"{}\"", field, 3 * count,
+      file_.fail(fmt::format("its \"{}\" should be {} numbers, and is {}", field, 3 * count,
                              excerpt(text)));
     }
     std::vector<Vec3d> result(count);

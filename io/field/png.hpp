@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "core/preview_canvas.hpp"
+#include "core/preview/canvas.hpp"
 
 namespace sdfbake {
 

@@ -1,4 +1,5 @@
 // Bare samples, x fastest, described by a sidecar.
+#include "core/text.hpp"
 #include "io/field/dense_read.hpp"
 #include "io/field/dense_write.hpp"
 
@@ -13,7 +14,7 @@ Element element_named(const std::string& dtype, const InputFile& file) {
   if (dtype == "float32" || dtype == "<f4" || dtype.empty()) return Element::kFloat32;
   if (dtype == "float16" || dtype == "<f2") return Element::kFloat16;
   if (dtype == "float64" || dtype == "<f8") return Element::kFloat64;
-  file.fail("its sidecar's dtype is \"" + excerpt(dtype) + "\"", "convert it to float32");
+  file.fail("its sidecar's dtype is " + excerpt(dtype), "convert it to float32");
 }
 
 FileContent read_raw(const ReadJob& job) {

@@ -10,6 +10,7 @@
 
 #include "core/error.hpp"
 #include "core/half.hpp"
+#include "core/text.hpp"
 
 namespace sdfbake {
 namespace {
@@ -60,7 +61,7 @@ std::string_view WordReader::next() {
   const size_t start = at_;
   while (at_ < window_.size() && !parts_words(window_[at_])) ++at_;
   const std::string_view word = std::string_view(window_).substr(start, at_ - start);
-  if (word.size() > kLongestWord) fail(fmt::format("\"{}\" is not a number", excerpt(word)));
+  if (word.size() > kLongestWord) fail(fmt::format("{} is not a number", excerpt(word)));
   return word;
 }
 
@@ -73,7 +74,7 @@ T WordReader::number(std::string_view what) {
   T value = 0;
   const auto [end, failure] = std::from_chars(first, last, value);
   if (end != last || failure != std::errc()) {
-    fail(fmt::format("expected {}, and found \"{}\"", what, excerpt(word)));
+    fail(fmt::format("expected {}, and found {}", what, excerpt(word)));
   }
   return value;
 }

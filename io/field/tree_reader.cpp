@@ -5,6 +5,7 @@
 #include <array>
 #include <cfloat>
 
+#include "core/text.hpp"
 #include "io/field/tree.hpp"
 
 namespace sdfbake {
@@ -72,8 +73,8 @@ TreeReader::TreeReader(const TreeHeader& header, const ReadJob& job)
       builder_(layout_of(header, record_, job.file)) {
   if (header.other_grids > 0) {
     job.warnings.add("several-grids",
-                     fmt::format("of its {} float grids, only \"{}\" is read",
-                                 header.other_grids + 1, excerpt(header.name)),
+                     fmt::format("of its {} float grids, only {} is read", header.other_grids + 1,
+                                 excerpt(header.name)),
                      {file_.path().string()});
   }
 }

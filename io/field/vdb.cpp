@@ -6,6 +6,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "core/text.hpp"
 #include "io/field/tree.hpp"
 
 namespace sdfbake {
@@ -34,9 +35,9 @@ void check_vdb(const FieldLayout& layout, const Storage& storage, Warnings& warn
       layout.is_signed ? lesser(band.inside_voxels, band.outside_voxels) : band.outside_voxels;
   if (narrowest < 3 - 1e-9) {
     warnings.add("narrow-band",
-                 fmt::format("the band is {:g} voxels wide, narrower than the 3 that OpenVDB's "
+                 fmt::format("the band is {} wide, narrower than the 3 that OpenVDB's "
                              "level-set tools expect; use --band 3 if you need them",
-                             narrowest));
+                             voxels_text(narrowest)));
   }
 }
 

@@ -10,6 +10,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "core/text.hpp"
 #include "io/field/tree_reader.hpp"
 #include "io/field/vdb.hpp"
 

@@ -63,8 +63,10 @@ Mesh allocate_mesh(const Input& input, const Counts& counts) {
   if (counts.triangles == 0) {
     if (counts.faces > 0) refuse({}, "no face has three corners or more");
     if (counts.points == 0) refuse({}, "the file has no faces");
-    refuse({}, fmt::format("the file has {} vertices but no faces", counts.points),
-           "points and lines enclose nothing: make a surface from them first");
+    refuse(
+        {},
+        fmt::format("the file has {} but no faces", counted(counts.points, "vertex", "vertices")),
+        "points and lines enclose nothing: make a surface from them first");
   }
   check_limit(counts.triangles, kMaxTriangles, "triangles");
   check_limit(counts.points, kMaxPoints, "vertices");
@@ -73,7 +75,7 @@ Mesh allocate_mesh(const Input& input, const Counts& counts) {
   const auto bytes =
       static_cast<double>(counts.points * sizeof(Vec3d) + counts.triangles * sizeof(Triangle) +
                           numbered * sizeof(int32_t));
-  check_memory(fmt::format("a mesh of {} triangles", counts.triangles), bytes,
+  check_memory("a mesh of " + counted(counts.triangles, "triangle", "triangles"), bytes,
                input.max_memory_bytes);
   return {Buffer<Vec3d>(counts.points), Buffer<Triangle>(counts.triangles),
           Buffer<int32_t>(numbered)};

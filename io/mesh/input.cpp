@@ -13,23 +13,6 @@ void check_memory(std::string_view what, double bytes, uint64_t max_memory_bytes
               "raise --max-memory if the machine has more, or simplify the mesh");
 }
 
-std::string excerpt(std::string_view text) {
-  constexpr size_t kLongest = 60;
-  text = text.substr(0, kLongest + 1);
-  text = text.substr(0, text.find_first_of("\r\n"));
-  std::string shown;
-  for (const char c : text.substr(0, kLongest)) {
-    if (c == '\t') {
-      shown += ' ';
-    } else if (c >= ' ' && c <= '~') {
-      shown += c;
-    } else {
-      shown += fmt::format("\\x{:02x}", static_cast<uint8_t>(c));
-    }
-  }
-  return fmt::format("\"{}{}\"", shown, text.size() > kLongest ? "..." : "");
-}
-
 void warn_of_surplus(const Input& input, std::string_view rest) {
   if (rest.empty()) return;
   if (rest.find_first_not_of('\0') == std::string_view::npos) {

@@ -12,6 +12,7 @@
 
 #include "core/error.hpp"
 #include "core/parallel.hpp"
+#include "core/text.hpp"
 
 namespace sdfbake::mesh_io {
 
@@ -37,9 +38,6 @@ constexpr const char* kCopyAgain = "copy or export the file again";
 
 // Throws a machine Error if reading `what` needs more memory than is allowed.
 void check_memory(std::string_view what, double bytes, uint64_t max_memory_bytes);
-
-// The start of the text's first line in quotes, with unprintable bytes escaped.
-std::string excerpt(std::string_view text);
 
 // Warns that `rest`, which follows all that the file's header counts, is ignored.
 void warn_of_surplus(const Input& input, std::string_view rest);

@@ -4,11 +4,10 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <system_error>
 
+#include "core/text.hpp"
 #include "io/mesh/input.hpp"
 #include "io/mesh/read_mesh.hpp"
-#include "io/mesh/text.hpp"
 
 namespace sdfbake {
 namespace {
@@ -17,9 +16,7 @@ using mesh_io::refuse;
 
 [[noreturn]] void refuse_unreadable(int error) {
   const bool missing = error == ENOENT || error == ENOTDIR;
-  std::string reason = std::generic_category().message(error);
-  reason[0] = mesh_io::lower_case(reason[0]);
-  refuse({}, "cannot read the file: " + reason,
+  refuse({}, "cannot read the file: " + errno_text(error),
          missing ? "check the path" : "check its permissions and the disk that it is on");
 }
 

@@ -57,6 +57,15 @@ Mesh read_as(const Format* format, const Input& input) {
 
 }  // namespace
 
+std::string mesh_format_names(std::string_view last_separator) {
+  std::string names;
+  for (const Format& format : kFormats) {
+    if (!names.empty()) names += &format == &kFormats.back() ? last_separator : ", ";
+    names += format.name;
+  }
+  return names;
+}
+
 bool has_mesh_extension(const std::filesystem::path& path) { return format_of(path) != nullptr; }
 
 Mesh parse_mesh(std::string_view bytes, const std::string& name, Warnings& warnings,

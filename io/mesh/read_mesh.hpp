@@ -12,6 +12,9 @@
 
 namespace sdfbake {
 
+// "OBJ, STL and PLY", with `last_separator` in place of " and ".
+std::string mesh_format_names(std::string_view last_separator);
+
 // Whether the extension is a mesh format's, in any letter case.
 bool has_mesh_extension(const std::filesystem::path& path);
 

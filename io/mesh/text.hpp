@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/text.hpp"
 #include "io/mesh/input.hpp"
 
 namespace sdfbake::mesh_io {
@@ -24,15 +25,7 @@ inline bool is_blank(char c) {
 }
 inline bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
-inline char lower_case(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
 inline bool is_letter(char c) { return lower_case(c) >= 'a' && lower_case(c) <= 'z'; }
-
-// Whether `word` is the lower-case `keyword`, in any letter case.
-inline bool is_word(std::string_view word, std::string_view keyword) {
-  return word.size() == keyword.size() &&
-         std::equal(word.begin(), word.end(), keyword.begin(),
-                    [](char have, char want) { return lower_case(have) == want; });
-}
 
 inline void skip_blanks(std::string_view& text) {
   size_t count = 0;

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "io/mesh/encoding.hpp"
+#include "io/mesh/read_mesh.hpp"
 #include "io/mesh/text.hpp"
 
 namespace sdfbake::mesh_io {
@@ -19,7 +20,7 @@ struct Signature {
 };
 
 constexpr const char* kUnpack = "unpack it first";
-constexpr const char* kConvert = "export or convert it to OBJ, STL, PLY or GLB";
+constexpr const char* kConvert = "export or convert it to ";  // the formats' names follow
 constexpr const char* kNameAMesh = "name a mesh file instead";
 constexpr const char* kDownload = "download the raw file, not the page about it";
 constexpr const char* kObjectFile = "a compiler's binary object file, not a mesh";
@@ -69,7 +70,9 @@ constexpr auto kText = std::to_array<Signature>({
 });
 
 [[noreturn]] void refuse_as(const Signature& signature) {
-  refuse({}, fmt::format("the file is {}", signature.what), signature.remedy);
+  std::string remedy = signature.remedy;
+  if (remedy == kConvert) remedy += mesh_format_names(" or ");
+  refuse({}, fmt::format("the file is {}", signature.what), remedy);
 }
 
 }  // namespace

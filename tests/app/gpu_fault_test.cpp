@@ -8,7 +8,7 @@
 #include "app/bake.hpp"
 #include "app/verify.hpp"
 #include "core/parallel.hpp"
-#include "tests/app/scratch_folder.hpp"
+#include "tests/scratch_folder.hpp"
 
 namespace sdfbake {
 namespace {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "app/memory_budget.hpp"
-#include "tests/app/scratch_folder.hpp"
+#include "tests/scratch_folder.hpp"
 
 namespace sdfbake {
 namespace {

@@ -91,7 +91,7 @@ def test_read_only_folder_keeps_the_earlier_output(sdfbake, earlier):
     Path("out").chmod(0o555)
     done = sdfbake(*SLOW_WRITE, code=4, **bound_by_permissions())
     Path("out").chmod(0o755)
-    assert "out/knot.sdf: cannot write: Permission denied" in done.stderr
+    assert "out/knot.sdf: cannot write: permission denied" in done.stderr
     assert contents("out") == earlier
 
 

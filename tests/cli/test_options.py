@@ -124,9 +124,16 @@ def test_bounds_and_bands_win_over_like(sdfbake):
     np.testing.assert_allclose(values, distances.clip(-1, 1), rtol=0, atol=1e-4)
 
 
+def test_messages_count_one_thing_in_the_singular(sdfbake):
+    write_box("box.obj")
+    assert "the band is 1 voxel wide" in sdfbake("box.obj", "-r", 16, "--band", 1).stderr
+    Path("point.obj").write_text("v 0 0 0\n")
+    assert "has 1 vertex but no faces" in sdfbake("point.obj", code=3).stderr
+
+
 def test_strict_makes_a_warning_about_the_input_an_error(sdfbake):
     write_box("open.obj", faces=5)
-    assert "--fill-holes" in sdfbake("open.obj", "-r", 16, "--strict", code=3).stderr
+    assert sdfbake("open.obj", "-r", 16, "--strict", code=3).stderr.count("--fill-holes") == 1
     assert not Path("open.vdb").exists()
     write_box("closed.obj")
     assert sdfbake.json("closed.obj", "-r", 16, "--strict", "--band", 2)[0]["warnings"]

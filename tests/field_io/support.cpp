@@ -1,7 +1,6 @@
 #include "tests/field_io/support.hpp"
 
 #include <array>
-#include <cstdlib>
 #include <fstream>
 #include <sstream>
 
@@ -88,17 +87,6 @@ std::string failure_of(const std::function<void()>& action) {
     return std::to_string(static_cast<int>(error.fault())) + ": " + error.what();
   }
   return "no failure";
-}
-
-FolderTest::FolderTest() {
-  std::string name = (std::filesystem::temp_directory_path() / "sdfbake-test-XXXXXX").string();
-  if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make " + name);
-  folder_ = name;
-}
-
-FolderTest::~FolderTest() {
-  std::error_code ignored;
-  std::filesystem::remove_all(folder_, ignored);
 }
 
 std::filesystem::path FolderTest::store(const std::string& name, const Field& field,

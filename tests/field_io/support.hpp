@@ -9,6 +9,7 @@
 #include <string>
 
 #include "io/field/field_file.hpp"
+#include "tests/scratch_folder.hpp"
 
 namespace sdfbake {
 
@@ -39,16 +40,14 @@ std::string failure_of(const std::function<void()>& action);
 
 class FolderTest : public testing::Test {
  protected:
-  FolderTest();
-  ~FolderTest() override;
-
   // Writes the field, in the format of the name's extension.
   std::filesystem::path store(const std::string& name, const Field& field,
                               Storage storage = {}) const;
   std::set<std::string> listing() const;
 
   const Provenance provenance_ = {"1.2.3", "abc", R"(--name "a\b")"};
-  std::filesystem::path folder_;
+  const ScratchFolder scratch_;
+  const std::filesystem::path folder_ = scratch_.path();
 };
 
 }  // namespace sdfbake

@@ -1,10 +1,11 @@
-#include "core/preview.hpp"
+#include "core/preview/preview.hpp"
 
 #include <fmt/core.h>
 
 #include "core/parallel.hpp"
-#include "core/preview_sampler.hpp"
-#include "core/preview_shade.hpp"
+#include "core/preview/sampler.hpp"
+#include "core/preview/shade.hpp"
+#include "core/text.hpp"
 
 namespace sdfbake {
 namespace {
@@ -225,7 +226,7 @@ Picture draw_preview(const Field& field, const PreviewOptions& options) {
   }
 
   const Palette palette(field);
-  const std::string far_end = fmt::format("+{:.3g} voxels", palette.outside_limit);
+  const std::string far_end = "+" + voxels_text(palette.outside_limit, 3);
   if (field.is_signed) {
     draw_legend(picture, fmt::format("inside  -{:.3g}", palette.inside_limit),
                 far_end + "  outside", [&](double share) {
@@ -288,7 +289,7 @@ Picture draw_difference(const Field& a, const Field& b, const DiffOptions& optio
   });
   add_panel(2, "difference", whole, draw_errors);
   add_panel(3, "close-up", {2, spot.as<double>(), kCloseUpVoxels}, draw_errors);
-  draw_legend(picture, "difference  0", fmt::format("{:.3g} voxels", largest_error),
+  draw_legend(picture, "difference  0", voxels_text(largest_error, 3),
               [](double share) { return mix(kSmallError, kLargeError, share); });
   return picture;
 }

@@ -5,7 +5,7 @@
 
 #include "core/diff.hpp"
 #include "core/field.hpp"
-#include "core/preview_canvas.hpp"
+#include "core/preview/canvas.hpp"
 
 namespace sdfbake {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/field.hpp"
-#include "core/preview_canvas.hpp"
+#include "core/preview/canvas.hpp"
 
 namespace sdfbake {
 

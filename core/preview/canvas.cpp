@@ -1,4 +1,4 @@
-#include "core/preview_canvas.hpp"
+#include "core/preview/canvas.hpp"
 
 #include <algorithm>
 

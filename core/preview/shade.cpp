@@ -1,9 +1,9 @@
-#include "core/preview_shade.hpp"
+#include "core/preview/shade.hpp"
 
 #include <optional>
 
 #include "core/parallel.hpp"
-#include "core/preview_sampler.hpp"
+#include "core/preview/sampler.hpp"
 
 namespace sdfbake {
 namespace {

@@ -1,0 +1,41 @@
+// What sdfbake info says of one file.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "app/json.hpp"
+#include "core/error.hpp"
+#include "core/options.hpp"
+
+namespace sdfbake {
+
+// One file's facts, for people and as JSON.
+struct Description {
+  std::string text;
+  JsonObject json;
+  Warnings warnings;
+
+  void line(std::string_view label, const std::string& value) {
+    text += fmt::format("\n  {:<13} {}", label, value);
+  }
+};
+
+inline std::string point_text(Vec3d point) {
+  return fmt::format("({:.10g}, {:.10g}, {:.10g})", point.x, point.y, point.z);
+}
+
+inline std::string dims_text(Index3 dims) {
+  return fmt::format("{} x {} x {}", dims.x, dims.y, dims.z);
+}
+
+// `options` are those of the bake that is estimated.
+void describe_mesh(const std::filesystem::path& path, const BakeOptions& options,
+                   uint64_t max_memory_bytes, Description& out);
+
+void describe_field(const std::filesystem::path& path, Description& out);
+
+}  // namespace sdfbake
