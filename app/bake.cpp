@@ -85,9 +85,7 @@ class BakeCommand : public Command {
     Field field = stages.compute(stages.prepare(std::move(mesh), plan), plan);
 
     round_for_storage(field, storage);
-    const std::string hash = hash_of(field);
-    write_field(turn.job.output, field, hash, storage, provenance);
-    report.hash = hash;
+    report.hash = write_field(turn.job.output, field, storage, provenance);
     report.active_voxels = count_active(field);
     report.timings.write_ms = stages.lap_ms();
     if (is_single_) last_field_ = std::move(field);

@@ -89,9 +89,12 @@ Field Stages::compute(const Surface& surface, const Plan& plan) {
   };
   Warnings warnings;
   Computed computed;
+  // The write can fetch the values itself, except that `auto` could then no longer fall back.
+  const bool late = !turn_.job.output.empty() && !settings_.storage.half &&
+                    settings_.backend.kind == BackendKind::kCuda;
   backends_.run(on_gpu_, report_.warnings, [&](Backend& backend) {
     report_.backend = backend.name();
-    computed = bake(surface, plan, backend, {progress, turn_.max_memory_bytes}, warnings);
+    computed = bake(surface, plan, backend, {progress, turn_.max_memory_bytes, late}, warnings);
   });
   report_.timings.device_ms = computed.device_ms;
   report_.timings.compute_ms += lap_ms();

@@ -21,6 +21,8 @@ struct RunControl {
   std::function<void(double)> progress = {};
   // A job that turns out to need more host memory than this stops with a machine Error.
   uint64_t max_memory_bytes = UINT64_MAX;
+  // The caller honours Field::fetch_values, so that a download can overlap the write.
+  bool allow_late_values = false;
 };
 
 struct Computed {

@@ -7,6 +7,7 @@ void settle_limits(Field& field) {
   const bool inside_open = field.band.inside_voxels == kNoLimit;
   const bool outside_open = field.band.outside_voxels == kNoLimit;
   if (!inside_open && !outside_open) return;
+  if (field.fetch_values) field.fetch_values(nullptr);
   const ValueRange range = active_range(field);
   const float limit =
       greater(greater(-range.low, range.high), band_limit(3, field.grid.voxel_size));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -59,6 +60,9 @@ struct Field : FieldLayout {
   std::vector<Index3> solid_blocks;
   Buffer<Brick> bricks;
   std::vector<std::shared_ptr<void>> storage;  // owns what the bricks point to
+  // Set only where RunControl::allow_late_values asked for it: the values are still on the card.
+  // Any thread calls it before reading a brick's, or with null to fetch them all. It may throw.
+  std::function<void(const Brick*)> fetch_values;
 
   std::span<const Brick> bricks_of(const Block& block) const {
     return {bricks.data() + block.first_brick, static_cast<size_t>(block.stored.count())};
@@ -92,7 +96,8 @@ ValueRange active_range(const Field& field);
 // A band's width in mesh units, rounded up to float32.
 float band_limit(double band_voxels, double voxel_size);
 
-// 32 hexadecimal digits that stand for the sample positions, signs, values and closest faces.
+// Hexadecimal digits that stand for the sample positions, signs, values and closest faces.
+constexpr size_t kHashDigits = 32;
 std::string hash_of(const Field& field);
 
 }  // namespace sdfbake

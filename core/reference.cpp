@@ -34,7 +34,7 @@ struct Nearest {
 // By the first sample of each brick that a triangle comes near.
 using Distances = std::map<Vec3i, std::array<Nearest, kBrickSamples>>;
 
-SDFBAKE_SHARED Distances measure_slab(const Job& job, const SampleBox& slab) {
+SDFBAKE_SHARED Distances measure_slab(const BakeJob& job, const SampleBox& slab) {
   constexpr float kBrickDiagonal = 12.2F;
   const float reach = lesser(greater(job.inside_reach, job.outside_reach), 2.0F * kMaxSpanVoxels);
   Distances distances;
@@ -60,13 +60,13 @@ SDFBAKE_SHARED Distances measure_slab(const Job& job, const SampleBox& slab) {
 
 #ifdef __x86_64__
 // The same loop. Without the instruction, each fused multiply-add is a call into the C library.
-__attribute__((target("fma"))) Distances measure_slab_with_fma(const Job& job,
+__attribute__((target("fma"))) Distances measure_slab_with_fma(const BakeJob& job,
                                                                const SampleBox& slab) {
   return measure_slab(job, slab);
 }
 #endif
 
-Distances measure(const Job& job, const SampleBox& slab) {
+Distances measure(const BakeJob& job, const SampleBox& slab) {
 #ifdef __x86_64__
   if (__builtin_cpu_supports("fma")) return measure_slab_with_fma(job, slab);
 #endif
@@ -76,7 +76,7 @@ Distances measure(const Job& job, const SampleBox& slab) {
 // By the (x, y, 0) of each vertical line of samples.
 using Crossings = std::map<Vec3i, std::vector<Crossing>>;
 
-Crossings cross(const Job& job, const SampleBox& slab) {
+Crossings cross(const BakeJob& job, const SampleBox& slab) {
   Crossings crossings;
   for (uint32_t i = 0; i < job.closed_count; ++i) {
     const SnappedTriangle t = snap(corners_of(job.points, job.closed[i]));
@@ -192,7 +192,7 @@ class Reference {
     builder_.add_brick(base_ + first.as<int64_t>(), active, values, faces);
   }
 
-  Job job_;
+  BakeJob job_;
   Index3 base_;
   FieldBuilder builder_;
   std::array<Slab, kBlockSide / kBrickSide> slabs_;

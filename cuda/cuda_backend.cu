@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <mutex>
+#include <utility>
 
 #include "core/parallel.hpp"
 #include "core/pipeline/assemble.hpp"
@@ -39,10 +40,12 @@ class CudaBackend : public Backend {
   Computed compute(const Surface& surface, const Plan& plan, const RunControl& control) override {
     const std::lock_guard lock(mutex_);
     check(cudaSetDevice(number_), "be selected");
+    // The last job's values are about to be overwritten.
+    if (const auto late = std::exchange(late_, {}).lock()) late->fetch_all();
     const double fixed = surface_bytes(surface, plan);
     const double working = working_bytes(surface, plan);
     device_.start_job(static_cast<uint64_t>(fixed + working));
-    const Job job = upload(surface, plan);
+    const BakeJob job = upload(surface, plan);
 
     const double room = greater(static_cast<double>(device_.max_bytes()) - fixed, 1.0);
     Totals totals;
@@ -56,6 +59,13 @@ class CudaBackend : public Backend {
                                              }
                                            });
     computed.device_ms = totals.device_ms;
+    if (totals.late) {
+      late_ = totals.late;
+      computed.field.fetch_values = [late = totals.late](const Brick* brick) {
+        if (brick == nullptr) return late->fetch_all();
+        late->fetch(brick->values, brick->active.count() * sizeof(float));
+      };
+    }
     return computed;
   }
 
@@ -63,11 +73,12 @@ class CudaBackend : public Backend {
   struct Totals {
     double device_ms = 0;
     uint64_t host_bytes = 0;
+    std::shared_ptr<LateDownload> late;
   };
 
-  Job upload(const Surface& surface, const Plan& plan) {
+  BakeJob upload(const Surface& surface, const Plan& plan) {
     try {
-      const Job job = make_job(surface, plan, [&]<class T>(std::span<const T> array) {
+      const BakeJob job = make_job(surface, plan, [&]<class T>(std::span<const T> array) {
         T* copy = device_.allocate<T>(array.size());
         if (copy != nullptr) {
           check(cudaMemcpyAsync(copy, array.data(), array.size_bytes(), cudaMemcpyHostToDevice,
@@ -86,7 +97,7 @@ class CudaBackend : public Backend {
     }
   }
 
-  RegionField compute_region(const Job& job, const Region& region, const RunControl& control,
+  RegionField compute_region(const BakeJob& job, const Region& region, const RunControl& control,
                              Totals& totals) {
     device_.end_region();
     device_.start_clock();
@@ -101,8 +112,15 @@ class CudaBackend : public Backend {
     RegionField part = fetch_region(done, [&](void* host, const void* source, size_t bytes) {
       downloader_.copy(host, source, bytes);
     });
-    float* values = fetch_array(packed.values, count, part);
-    int32_t* faces = job.with_faces ? fetch_array(packed.faces, count, part) : nullptr;
+    auto* values = add_array<float>(count, part);
+    if (control.allow_late_values && region.box == job.box) {
+      totals.late = std::make_shared<LateDownload>(downloader_, values, packed.values,
+                                                   count * sizeof(float), part.storage.back());
+    } else {
+      downloader_.copy(values, packed.values, count * sizeof(float));
+    }
+    auto* faces = job.with_faces ? add_array<int32_t>(count, part) : nullptr;
+    if (job.with_faces) downloader_.copy(faces, packed.faces, count * sizeof(int32_t));
     parallel_for(part.bricks.size(), 1 << 13, [&](size_t i) {
       Brick& brick = part.bricks[i];
       const ptrdiff_t start = brick.values - packed.values;
@@ -113,9 +131,8 @@ class CudaBackend : public Backend {
   }
 
   template <class T>
-  T* fetch_array(const T* source, size_t count, RegionField& owner) {
+  static T* add_array(size_t count, RegionField& owner) {
     auto array = std::make_shared<Buffer<T>>(count + 1);
-    downloader_.copy(array->data(), source, count * sizeof(T));
     owner.storage.push_back(array);
     return array->data();
   }
@@ -124,6 +141,7 @@ class CudaBackend : public Backend {
   std::mutex mutex_;  // one job has the card at a time
   GpuDevice device_;
   Downloader downloader_;
+  std::weak_ptr<LateDownload> late_;
 };
 
 }  // namespace

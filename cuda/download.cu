@@ -1,7 +1,6 @@
 #include "cuda/download.cuh"
 
 #include <algorithm>
-#include <atomic>
 #include <cstring>
 
 #include "core/parallel.hpp"
@@ -12,31 +11,73 @@ namespace {
 constexpr size_t kPieceBytes = size_t{2} << 20;  // a huge page, so that one thread touches each
 constexpr int kMostLanes = 8;
 
+size_t pieces_in(size_t bytes) { return (bytes + kPieceBytes - 1) / kPieceBytes; }
+
 }  // namespace
 
-Downloader::Downloader(int device) : device_(device) {
-  const int count = std::min(thread_count(), kMostLanes);
-  staging_ = make_pinned(count * kPieceBytes);
-  for (int i = 0; i < count; ++i)
-    lanes_.push_back({make_stream(), staging_.get() + i * kPieceBytes});
+Downloader::Downloader(int device) : device_(device), lanes_(std::min(thread_count(), kMostLanes)) {
+  staging_ = make_pinned(lanes_.size() * kPieceBytes);
+  for (size_t i = 0; i < lanes_.size(); ++i) {
+    lanes_[i].stream = make_stream();
+    lanes_[i].staging = staging_.get() + i * kPieceBytes;
+  }
+}
+
+void Downloader::copy_piece(void* host, const void* source, size_t bytes, size_t piece) {
+  Lane& lane = lanes_[piece % lanes_.size()];
+  const std::lock_guard lock(lane.mutex);
+  const size_t start = piece * kPieceBytes;
+  const size_t size = std::min(kPieceBytes, bytes - start);
+  check(cudaSetDevice(device_), "be selected");
+  check(cudaMemcpyAsync(lane.staging, static_cast<const char*>(source) + start, size,
+                        cudaMemcpyDeviceToHost, lane.stream.get()),
+        "send the field");
+  check(cudaStreamSynchronize(lane.stream.get()), "send the field");
+  std::memcpy(static_cast<char*>(host) + start, lane.staging, size);
 }
 
 void Downloader::copy(void* host, const void* source, size_t bytes) {
-  const size_t pieces = (bytes + kPieceBytes - 1) / kPieceBytes;
-  std::atomic<size_t> next = 0;
-  parallel_for(std::min(pieces, lanes_.size()), 1, [&](size_t i) {
-    check(cudaSetDevice(device_), "be selected");
-    const Lane& lane = lanes_[i];
-    for (size_t piece = next++; piece < pieces; piece = next++) {
-      const size_t start = piece * kPieceBytes;
-      const size_t size = std::min(kPieceBytes, bytes - start);
-      check(cudaMemcpyAsync(lane.staging, static_cast<const char*>(source) + start, size,
-                            cudaMemcpyDeviceToHost, lane.stream.get()),
-            "send the field");
-      check(cudaStreamSynchronize(lane.stream.get()), "send the field");
-      std::memcpy(static_cast<char*>(host) + start, lane.staging, size);
-    }
+  const size_t pieces = pieces_in(bytes);
+  parallel_for(std::min(pieces, lanes_.size()), 1, [&](size_t lane) {
+    for (size_t piece = lane; piece < pieces; piece += lanes_.size())
+      copy_piece(host, source, bytes, piece);
   });
+}
+
+LateDownload::LateDownload(Downloader& downloader, void* host, const void* source, size_t bytes,
+                           std::shared_ptr<void> owner)
+    : downloader_(downloader),
+      host_(static_cast<char*>(host)),
+      source_(source),
+      bytes_(bytes),
+      owner_(std::move(owner)),
+      pieces_(pieces_in(bytes)) {}
+
+bool LateDownload::fetch_piece(size_t piece, bool wait) {
+  Piece& state = pieces_[piece];
+  if (state.here) return true;
+  std::unique_lock lock(state.mutex, std::try_to_lock);
+  if (!lock && !wait) return false;
+  if (!lock) lock.lock();
+  if (!state.here) downloader_.copy_piece(host_, source_, bytes_, piece);
+  state.here = true;
+  return true;
+}
+
+void LateDownload::fetch(const void* host, size_t bytes) {
+  const size_t start = static_cast<const char*>(host) - host_;
+  for (size_t piece = start / kPieceBytes; piece < pieces_in(start + bytes); ++piece) {
+    if (fetch_piece(piece, false)) continue;
+    // Readers move forward, so a thread that would only wait brings a later piece instead.
+    for (size_t later = piece + 1; later < std::min(piece + kMostLanes, pieces_.size()); ++later) {
+      if (!pieces_[later].here && fetch_piece(later, false)) break;
+    }
+    fetch_piece(piece, true);
+  }
+}
+
+void LateDownload::fetch_all() {
+  parallel_for(pieces_.size(), 1, [&](size_t piece) { fetch_piece(piece, true); });
 }
 
 }  // namespace sdfbake

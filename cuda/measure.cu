@@ -40,7 +40,7 @@ struct alignas(16) PreparedPair {
 };
 
 struct Work {
-  Job job;
+  BakeJob job;
   Bricks bricks;
   Pairs pairs;
   uint32_t run_length;
@@ -73,7 +73,7 @@ __device__ __forceinline__ void measure_run(const Work& work, Vec3i first, uint3
   __shared__ PreparedPair all_prepared[kWarpsPerBlock][kWarp];
   PreparedPair* prepared = all_prepared[threadIdx.x / kWarp];
   const unsigned lane = threadIdx.x % kWarp;
-  const Job& job = work.job;
+  const BakeJob& job = work.job;
   const auto y = static_cast<float>(lane >> 3);
   const auto z = static_cast<float>(lane & 7);
 #pragma unroll
@@ -255,7 +255,7 @@ void launch_all(GpuDevice& device, const Work& work) {
 
 }  // namespace
 
-PackedValues measure_bricks(GpuDevice& device, const Job& job, const SignedRegion& region) {
+PackedValues measure_bricks(GpuDevice& device, const BakeJob& job, const SignedRegion& region) {
   const size_t most = size_t{region.bricks.count} * kBrickSamples;
   const PackedValues packed = {device.allocate<float>(most),
                                device.allocate<int32_t>(job.with_faces ? most : 0),

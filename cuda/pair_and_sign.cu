@@ -3,7 +3,7 @@
 
 namespace sdfbake {
 
-SignedRegion pair_and_sign_on_gpu(GpuDevice& device, const Job& job, const Region& region) {
+SignedRegion pair_and_sign_on_gpu(GpuDevice& device, const BakeJob& job, const Region& region) {
   return pair_and_sign(device, job, region);
 }
 

@@ -7,7 +7,7 @@
 namespace sdfbake {
 
 // The stages that the CPU runs too, each as a kernel.
-SignedRegion pair_and_sign_on_gpu(GpuDevice& device, const Job& job, const Region& region);
+SignedRegion pair_and_sign_on_gpu(GpuDevice& device, const BakeJob& job, const Region& region);
 
 // Where the bricks' values and faces went, packed in no particular order.
 struct PackedValues {
@@ -17,6 +17,6 @@ struct PackedValues {
 };
 
 // Measures each chosen brick and fills in its record.
-PackedValues measure_bricks(GpuDevice& device, const Job& job, const SignedRegion& region);
+PackedValues measure_bricks(GpuDevice& device, const BakeJob& job, const SignedRegion& region);
 
 }  // namespace sdfbake

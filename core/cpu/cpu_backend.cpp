@@ -61,7 +61,7 @@ class CpuBackend : public Backend {
   std::string name() const override { return "cpu"; }
 
   Computed compute(const Surface& surface, const Plan& plan, const RunControl& control) override {
-    const Job job = make_host_job(surface, plan);
+    const BakeJob job = make_host_job(surface, plan);
     MemoryMeter meter(control);
     return compute_in_regions(plan, 1, control, [&](const Region& region, const auto& progress) {
       HostDevice device(kernels_, meter);
@@ -75,7 +75,7 @@ class CpuBackend : public Backend {
   }
 
  private:
-  void finish_bricks(const Job& job, const SignedRegion& region, ValueChunks& chunks,
+  void finish_bricks(const BakeJob& job, const SignedRegion& region, ValueChunks& chunks,
                      const std::function<void(double)>& progress) const {
     const size_t count = region.bricks.count;
     // Enough bricks a task to pay for it, but no more: a brick may have thousands of triangles.

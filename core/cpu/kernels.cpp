@@ -104,8 +104,8 @@ SDFBAKE_SHARED void measure_window(const BrickTriangle& t, const Box<int32_t>& w
 }
 
 template <int Width, bool WithFaces>
-SDFBAKE_SHARED void measure_pairs(const Job& job, std::span<const uint32_t> triangles, Vec3i first,
-                                  Nearest& nearest) {
+SDFBAKE_SHARED void measure_pairs(const BakeJob& job, std::span<const uint32_t> triangles,
+                                  Vec3i first, Nearest& nearest) {
   std::fill_n(nearest.squared, kBrickSamples, kFar);
   if constexpr (WithFaces) std::fill_n(nearest.faces, kBrickSamples, UINT32_MAX);
   Batch batch;
@@ -125,7 +125,7 @@ SDFBAKE_SHARED void measure_pairs(const Job& job, std::span<const uint32_t> tria
   }
 }
 
-SDFBAKE_SHARED void search_brick(const Job& job, Vec3i first, const BrickMask& inside,
+SDFBAKE_SHARED void search_brick(const BakeJob& job, Vec3i first, const BrickMask& inside,
                                  Nearest& nearest) {
   for (int packet = 0; packet < kBrickPackets; ++packet) {
     alignas(64) float best[kPacketSamples];
@@ -144,7 +144,8 @@ SDFBAKE_SHARED void search_brick(const Job& job, Vec3i first, const BrickMask& i
   }
 }
 
-SDFBAKE_SHARED void pack_brick(const Job& job, Vec3i first, const Nearest& nearest, Brick& brick) {
+SDFBAKE_SHARED void pack_brick(const BakeJob& job, Vec3i first, const Nearest& nearest,
+                               Brick& brick) {
   const ValueRule rule = job.rule;
   const bool whole = job.box.holds(cell_at(first, kBrickSide));
   float* next_value = brick.values;
@@ -180,7 +181,7 @@ SDFBAKE_SHARED void pack_brick(const Job& job, Vec3i first, const Nearest& neare
 }
 
 template <int Width>
-SDFBAKE_SHARED void finish_brick(const Job& job, const SignedRegion& region, size_t index) {
+SDFBAKE_SHARED void finish_brick(const BakeJob& job, const SignedRegion& region, size_t index) {
   const Vec3i first = region.bricks.firsts[index];
   Brick& brick = region.bricks.records[index];
   Nearest nearest;
@@ -207,7 +208,7 @@ bool has_avx2() {
   return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
          __builtin_cpu_supports("bmi2");
 }
-SDFBAKE_AVX2 void finish_avx2(const Job& job, const SignedRegion& region, size_t brick) {
+SDFBAKE_AVX2 void finish_avx2(const BakeJob& job, const SignedRegion& region, size_t brick) {
   finish_brick<8>(job, region, brick);
 }
 SDFBAKE_AVX2 void wind_avx2(const WindStage& stage, size_t packet) { stage.run<HostLanes>(packet); }
@@ -216,7 +217,7 @@ bool has_avx512() {
   return has_avx2() && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
          __builtin_cpu_supports("avx512bw");
 }
-SDFBAKE_AVX512 void finish_avx512(const Job& job, const SignedRegion& region, size_t brick) {
+SDFBAKE_AVX512 void finish_avx512(const BakeJob& job, const SignedRegion& region, size_t brick) {
   finish_brick<16>(job, region, brick);
 }
 SDFBAKE_AVX512 void wind_avx512(const WindStage& stage, size_t packet) {
@@ -225,7 +226,7 @@ SDFBAKE_AVX512 void wind_avx512(const WindStage& stage, size_t packet) {
 #endif
 
 bool always() { return true; }
-void finish_portable(const Job& job, const SignedRegion& region, size_t brick) {
+void finish_portable(const BakeJob& job, const SignedRegion& region, size_t brick) {
   finish_brick<8>(job, region, brick);
 }
 void wind_portable(const WindStage& stage, size_t packet) { stage.run<HostLanes>(packet); }

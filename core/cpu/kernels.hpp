@@ -12,7 +12,7 @@ struct CpuKernels {
   const char* name;
   bool (*is_supported)();
   // Fills in a chosen brick's record. Its `values` and `faces` point to room for 512 each.
-  void (*finish_brick)(const Job& job, const SignedRegion& region, size_t brick);
+  void (*finish_brick)(const BakeJob& job, const SignedRegion& region, size_t brick);
   void (*wind_packet)(const WindStage& stage, size_t packet);
 };
 

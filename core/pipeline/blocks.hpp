@@ -27,13 +27,13 @@ struct Blocks {
 
 // Whether a cell that no triangle is near has to be taken sample by sample all the same: because
 // its side has no band, or because it is inside and the box ends within it.
-SDFBAKE_SHARED bool needs_samples(const Job& job, const Box<int32_t>& cell, bool inside) {
+SDFBAKE_SHARED bool needs_samples(const BakeJob& job, const Box<int32_t>& cell, bool inside) {
   return job.reach(inside) == kFar || (inside && !job.box.holds(cell));
 }
 
 // The shares of the triangles' windows; none where the tree is searched instead.
 template <class Device>
-Shares share_windows(Device& device, const Job& job, const Region& region) {
+Shares share_windows(Device& device, const BakeJob& job, const Region& region) {
   if (job.search) return {nullptr, 0, 0};
   auto* starts = device.template allocate<uint32_t>(job.triangle_count + 1);
   constexpr int kGrain = Device::kBrickGrain;
@@ -46,7 +46,7 @@ Shares share_windows(Device& device, const Job& job, const Region& region) {
 }
 
 template <class Device>
-Blocks choose_blocks(Device& device, const Job& job, const Shares& windows,
+Blocks choose_blocks(Device& device, const BakeJob& job, const Shares& windows,
                      const Columns& columns) {
   const Region region = columns.region;
   constexpr int kGrain = Device::kBrickGrain;

@@ -20,14 +20,14 @@ struct Bricks {
 };
 
 // What a cell inherits from the one around it, or else finds for itself.
-SDFBAKE_SHARED OutsideCounts settle_within(const Job& job, OutsideCounts around, Vec3i first,
+SDFBAKE_SHARED OutsideCounts settle_within(const BakeJob& job, OutsideCounts around, Vec3i first,
                                            int side) {
   return around.settled() ? around : settle_cell(job.caps, cell_at(first, side).within(job.box));
 }
 
 // For each cell; null for a closed mesh.
 template <class Device>
-const OutsideCounts* settle_cells(Device& device, const Job& job, const Blocks& blocks) {
+const OutsideCounts* settle_cells(Device& device, const BakeJob& job, const Blocks& blocks) {
   if (!job.is_open()) return nullptr;
   auto* groups = device.template allocate<OutsideCounts>(size_t{blocks.count} * 64);
   device.for_each_in_teams(
@@ -48,8 +48,8 @@ const OutsideCounts* settle_cells(Device& device, const Job& job, const Blocks& 
 }
 
 template <class Device>
-Bricks choose_bricks(Device& device, const Job& job, const Columns& columns, const Blocks& blocks,
-                     const Pairs& pairs) {
+Bricks choose_bricks(Device& device, const BakeJob& job, const Columns& columns,
+                     const Blocks& blocks, const Pairs& pairs) {
   const OutsideCounts* cell_outside = settle_cells(device, job, blocks);
   const size_t rows = blocks.cells() / 16;
   auto* chosen_rows = device.template allocate<uint16_t>(rows);

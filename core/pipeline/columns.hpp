@@ -48,7 +48,7 @@ struct Columns {
 };
 
 template <class Device>
-Columns list_crossings(Device& device, const Job& job, const Region& region) {
+Columns list_crossings(Device& device, const BakeJob& job, const Region& region) {
   Columns columns = {region, nullptr, nullptr, nullptr};
   if (job.closed_count == 0) return columns;
   const Vec3d* points = job.points;

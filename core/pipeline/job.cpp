@@ -4,9 +4,9 @@
 
 namespace sdfbake {
 
-Job job_settings(const Plan& plan) {
+BakeJob job_settings(const Plan& plan) {
   const FieldLayout& layout = plan.layout;
-  Job job = {};
+  BakeJob job = {};
   job.box =
       IndexBox{layout.grid.box.low - plan.base, layout.grid.box.high - plan.base}.as<int32_t>();
   job.rule = {static_cast<float>(layout.grid.voxel_size),
@@ -34,7 +34,7 @@ Job job_settings(const Plan& plan) {
   return job;
 }
 
-Job make_host_job(const Surface& surface, const Plan& plan) {
+BakeJob make_host_job(const Surface& surface, const Plan& plan) {
   return make_job(surface, plan, [](auto array) { return array.empty() ? nullptr : array.data(); });
 }
 

@@ -12,7 +12,7 @@
 namespace sdfbake {
 
 // Samples are counted from Plan::base. The members named as in Surface mean the same.
-struct Job {
+struct BakeJob {
   Box<int32_t> box;
   ValueRule rule;
   // How far from the mesh, in voxels, a distance is needed on each side; with a margin, so that
@@ -42,12 +42,12 @@ struct Job {
 };
 
 // The members that do not come from the surface.
-Job job_settings(const Plan& plan);
+BakeJob job_settings(const Plan& plan);
 
 // place(array) returns where the back end can read that array, or null for an empty one.
 template <class Place>
-Job make_job(const Surface& surface, const Plan& plan, Place place) {
-  Job job = job_settings(plan);
+BakeJob make_job(const Surface& surface, const Plan& plan, Place place) {
+  BakeJob job = job_settings(plan);
   job.points = place(std::span(surface.points));
   job.triangles = place(std::span(surface.triangles));
   job.triangle_count = static_cast<uint32_t>(surface.triangles.size());
@@ -64,6 +64,6 @@ Job make_job(const Surface& surface, const Plan& plan, Place place) {
   return job;
 }
 
-Job make_host_job(const Surface& surface, const Plan& plan);
+BakeJob make_host_job(const Surface& surface, const Plan& plan);
 
 }  // namespace sdfbake

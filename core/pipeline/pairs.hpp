@@ -14,7 +14,8 @@ struct Pairs {
 };
 
 template <class Device>
-Pairs pair_windows(Device& device, const Job& job, const Shares& windows, const Blocks& blocks) {
+Pairs pair_windows(Device& device, const BakeJob& job, const Shares& windows,
+                   const Blocks& blocks) {
   constexpr int kGrain = Device::kBrickGrain;
   // Filling moves each cell's cursor on to the next cell's start, so the cursors are one along.
   auto* starts = device.template zeroed<uint32_t>(blocks.cells() + 2);
@@ -40,7 +41,7 @@ Pairs pair_windows(Device& device, const Job& job, const Shares& windows, const 
 }
 
 template <class Device>
-Pairs pair_by_search(Device& device, const Job& job, const Blocks& blocks) {
+Pairs pair_by_search(Device& device, const BakeJob& job, const Blocks& blocks) {
   auto* starts = device.template allocate<uint32_t>(blocks.cells() + 1);
   device.for_each(
       "find near bricks", blocks.cells(), SDFBAKE_STAGE(size_t cell) {

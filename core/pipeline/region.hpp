@@ -14,7 +14,7 @@ struct SignedRegion {
 };
 
 template <class Device>
-SignedRegion pair_and_sign(Device& device, const Job& job, const Region& region) {
+SignedRegion pair_and_sign(Device& device, const BakeJob& job, const Region& region) {
   const Columns columns = list_crossings(device, job, region);
   const Shares windows = share_windows(device, job, region);
   const Blocks blocks = choose_blocks(device, job, windows, columns);
@@ -31,7 +31,7 @@ SDFBAKE_SHARED Box<int32_t> window_in_brick(const Corners& t, float reach, Vec3i
 }
 
 // Where a search starts for a sample: the furthest squared distance of interest.
-SDFBAKE_SHARED float search_start(const Job& job, Vec3i sample, bool inside) {
+SDFBAKE_SHARED float search_start(const BakeJob& job, Vec3i sample, bool inside) {
   return job.box.holds(sample) ? job.reach(inside) * job.reach(inside) : -1;
 }
 

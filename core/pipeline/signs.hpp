@@ -77,7 +77,7 @@ struct WindStage {
 
 // Returns a flag that is set if some sample is inside twice over.
 template <class Device>
-const uint32_t* sign_samples(Device& device, const Job& job, const Columns& columns,
+const uint32_t* sign_samples(Device& device, const BakeJob& job, const Columns& columns,
                              const Bricks& bricks) {
   auto* overlap = device.template zeroed<uint32_t>(1);
   const size_t packet_count = job.is_open() ? size_t{bricks.count} * kBrickPackets : 0;

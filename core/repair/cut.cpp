@@ -96,7 +96,7 @@ std::vector<Polygon> partition(Polygon whole, std::vector<Segment> all) {
 
 }  // namespace
 
-Vec3d Piece::probe(int side) const {
+Vec3d Facet::probe(int side) const {
   // The centre of area: the mean of the corners may be close to an edge that has many of them.
   Vec3d moment = {0, 0, 0};
   double area = 0;
@@ -112,7 +112,7 @@ Vec3d Piece::probe(int side) const {
 Cutter::Cutter(Points points, Triangles blades)
     : points_(points), blades_(blades), tree_(tree_of_triangles(points, blades)) {}
 
-std::vector<Piece> Cutter::cut(const Corners& triangle) const {
+std::vector<Facet> Cutter::cut(const Corners& triangle) const {
   const TriangleFrame f = frame_of(triangle);
   const auto local = [&](Vec3d point) {
     return Vec3d{dot(point - f.origin, f.u), dot(point - f.origin, f.v),
@@ -152,12 +152,12 @@ std::vector<Piece> Cutter::cut(const Corners& triangle) const {
   }
   if (segments.empty()) return {{{triangle.a, triangle.b, triangle.c}, f.w}};
 
-  std::vector<Piece> pieces;
+  std::vector<Facet> facets;
   for (Polygon& polygon : partition(std::move(outline), std::move(segments))) {
     for (Vec3d& corner : polygon) corner = f.origin + f.u * corner.x + f.v * corner.y;
-    pieces.push_back({std::move(polygon), f.w});
+    facets.push_back({std::move(polygon), f.w});
   }
-  return pieces;
+  return facets;
 }
 
 }  // namespace sdfbake

@@ -7,7 +7,7 @@ namespace sdfbake {
 
 // A convex polygon that runs its triangle's way round. No surface meets its interior, so each of
 // its sides is wholly inside or wholly outside.
-struct Piece {
+struct Facet {
   std::vector<Vec3d> corners;
   Vec3d normal;  // of unit length
 
@@ -20,7 +20,7 @@ class Cutter {
   // Refers to its arguments.
   Cutter(Points points, Triangles blades);
 
-  std::vector<Piece> cut(const Corners& triangle) const;
+  std::vector<Facet> cut(const Corners& triangle) const;
 
  private:
   Points points_;

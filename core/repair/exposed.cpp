@@ -9,8 +9,8 @@ namespace {
 // What becomes of a triangle that does not stay whole.
 struct Trimmed {
   uint32_t triangle;
-  std::vector<Piece> kept = {};
-  std::vector<Piece> walls =
+  std::vector<Facet> kept = {};
+  std::vector<Facet> walls =
       {};  // buried between solids that touch; reversed where they wind negatively
 };
 
@@ -19,21 +19,21 @@ struct Rules {
   bool unite;
 };
 
-Trimmed trim(uint32_t triangle, std::vector<Piece> pieces, const WindingProbe& probe, Rules rules,
+Trimmed trim(uint32_t triangle, std::vector<Facet> facets, const WindingProbe& probe, Rules rules,
              bool& whole) {
   Trimmed trimmed = {triangle};
   whole = true;
-  for (Piece& piece : pieces) {
-    const double front = probe.at(piece.probe(1));
-    const double back = probe.at(piece.probe(-1));
+  for (Facet& facet : facets) {
+    const double front = probe.at(facet.probe(1));
+    const double back = probe.at(facet.probe(-1));
     const bool buried = rules.unite && is_inside(front) && is_inside(back);
     const bool in_air = triangle >= rules.first_fill && !is_inside(front) && !is_inside(back);
     whole = whole && !buried && !in_air;
     if (!buried && !in_air) {
-      trimmed.kept.push_back(std::move(piece));
+      trimmed.kept.push_back(std::move(facet));
     } else if (buried && std::abs(front - back) < 0.5) {
-      if (front < 0) piece.normal = piece.normal * -1.0;
-      trimmed.walls.push_back(std::move(piece));
+      if (front < 0) facet.normal = facet.normal * -1.0;
+      trimmed.walls.push_back(std::move(facet));
     }
   }
   return trimmed;
@@ -58,16 +58,16 @@ std::vector<Trimmed> trim_all(Points points, Triangles triangles, const WindingP
   return all;
 }
 
-// Adds the piece's corners, moved along its normal, and returns the first one's number.
-uint32_t add_corners(Buffer<Vec3d>& points, const Piece& piece, double lift) {
+// Adds the facet's corners, moved along its normal, and returns the first one's number.
+uint32_t add_corners(Buffer<Vec3d>& points, const Facet& facet, double lift) {
   const auto first = static_cast<uint32_t>(points.size());
-  for (const Vec3d corner : piece.corners) points.push_back(corner + piece.normal * lift);
+  for (const Vec3d corner : facet.corners) points.push_back(corner + facet.normal * lift);
   return first;
 }
 
 // Rounding leaves hairline gaps between walls that touch. With the walls gone, a sample in such a
 // gap would be outside and far from any surface, so a thin solid slab is laid over each.
-void seal_wall(Surface& surface, const Piece& wall) {
+void seal_wall(Surface& surface, const Facet& wall) {
   const uint32_t top = add_corners(surface.points, wall, 3 * kProbeDistance);
   const uint32_t bottom = add_corners(surface.points, wall, -3 * kProbeDistance);
   const auto count = static_cast<uint32_t>(wall.corners.size());
@@ -94,12 +94,12 @@ void keep_exposed(Surface& surface, size_t first_fill, bool unite) {
     if (next == trimmed.end() || next->triangle != i) {
       triangles.push_back(surface.triangles[i]);
     } else {
-      for (const Piece& piece : next->kept) {
-        const uint32_t first = add_corners(surface.points, piece, 0);
-        for (uint32_t k = 2; k < piece.corners.size(); ++k)
+      for (const Facet& facet : next->kept) {
+        const uint32_t first = add_corners(surface.points, facet, 0);
+        for (uint32_t k = 2; k < facet.corners.size(); ++k)
           triangles.push_back({first, first + k - 1, first + k});
       }
-      for (const Piece& wall : next->walls) seal_wall(surface, wall);
+      for (const Facet& wall : next->walls) seal_wall(surface, wall);
       ++next;
     }
     faces.resize(triangles.size(), surface.faces[i]);

@@ -117,10 +117,10 @@ class MirrorSearch {
     std::atomic<bool> found = false;
     parallel_for(members.size(), 64, [&](size_t i) {
       if (found) return;
-      const std::vector<Piece> pieces = cutter_.cut(corners_of(points_.data(), members[i]));
-      if (pieces.size() == 1 && i % (1 + members.size() / 4096) != 0) return;
-      for (const Piece& piece : pieces) {
-        const Vec3d point = piece.probe(inward);
+      const std::vector<Facet> facets = cutter_.cut(corners_of(points_.data(), members[i]));
+      if (facets.size() == 1 && i % (1 + members.size() / 4096) != 0) return;
+      for (const Facet& facet : facets) {
+        const Vec3d point = facet.probe(inward);
         if (own.at(point) != 0 && !is_inside(rest_at(point, patch))) found = true;
       }
     });
@@ -131,9 +131,9 @@ class MirrorSearch {
     if (!parts_[outer].box.holds(parts_[inner].box)) return false;
     const std::vector<Triangle>& members = members_[inner];
     for (size_t i = 0; i < members.size(); i += 1 + members.size() / 256) {
-      for (const Piece& piece : cutter_.cut(corners_of(points_.data(), members[i]))) {
+      for (const Facet& facet : cutter_.cut(corners_of(points_.data(), members[i]))) {
         const WindingProbe& around = *own_probes_[outer];
-        if (around.at(piece.probe(1)) == 0 && around.at(piece.probe(-1)) == 0) return false;
+        if (around.at(facet.probe(1)) == 0 && around.at(facet.probe(-1)) == 0) return false;
       }
     }
     return true;

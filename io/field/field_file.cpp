@@ -170,8 +170,8 @@ void round_for_storage(Field& field, const Storage& storage) {
   round_to_half(field);
 }
 
-void write_field(const fs::path& path, const Field& field, const std::string& hash,
-                 const Storage& storage, const Provenance& provenance) {
+std::string write_field(const fs::path& path, const Field& field, const Storage& storage,
+                        const Provenance& provenance) {
   const Format& format = row_of(storage.format);
   std::deque<OutputFile> owned;
   std::vector<OutputFile*> files;
@@ -179,6 +179,10 @@ void write_field(const fs::path& path, const Field& field, const std::string& ha
     files.push_back(&owned.emplace_back(name));
   }
 
+  // Only the VDB writer fetches late values as it goes.
+  const bool streams = field.fetch_values && format.id == FieldFormat::kVdb;
+  if (field.fetch_values && !streams) field.fetch_values(nullptr);
+  const std::string hash = streams ? std::string(kHashDigits, '0') : hash_of(field);
   Sidecar sidecar = {{field, provenance, hash, count_active(field)},
                      field.is_half && format.has_half ? "float16" : "float32",
                      {}};
@@ -195,6 +199,7 @@ void write_field(const fs::path& path, const Field& field, const std::string& ha
     withdrawn.push_back(sidecar_path(path));
   }
   OutputFile::commit_together(files, withdrawn);
+  return sidecar.record.hash;
 }
 
 std::optional<FieldRecord> read_record(const fs::path& path) {

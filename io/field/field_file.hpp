@@ -52,13 +52,13 @@ bool is_companion(const std::filesystem::path& path);
 std::vector<std::filesystem::path> files_of(const std::filesystem::path& path, FieldFormat format,
                                             bool has_faces);
 
-// Rounds the field to float16 if the storage asks for it. Call it before hash_of and write_field.
+// Rounds the field to float16 if the storage asks for it. Call it before write_field.
 // Throws an input Error if a side with no band turns out not to fit.
 void round_for_storage(Field& field, const Storage& storage);
 
-// Creates the folders, and writes the files whole or not at all. `hash` is hash_of(field).
-void write_field(const std::filesystem::path& path, const Field& field, const std::string& hash,
-                 const Storage& storage, const Provenance& provenance);
+// Creates the folders, and writes the files whole or not at all. Returns hash_of(field).
+std::string write_field(const std::filesystem::path& path, const Field& field,
+                        const Storage& storage, const Provenance& provenance);
 
 // What an output says about itself, without its samples.
 struct FieldRecord {

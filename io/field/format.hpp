@@ -15,7 +15,7 @@ enum class FacesIn { kNowhere, kSameFile, kCompanion };
 
 struct WriteJob {
   const Field& field;
-  const FieldRecord& record;
+  FieldRecord& record;  // the VDB writer fills in the hash of a field with late values
   const Storage& storage;
   Channel channel;  // faces only for a companion
 };

@@ -80,8 +80,7 @@ class GridWriter {
     return std::string(bytes(count)).append(entries.bytes());
   }
 
-  // Returns the offset after the grid.
-  uint64_t write(const OutputFile& file, uint64_t offset, std::string_view metadata) const {
+  VdbOffsets write(const OutputFile& file, uint64_t offset, std::string_view metadata) const {
     Piece descriptor;
     put_string(descriptor, name_);
     put_string(descriptor, is_faces_  ? "Tree_int32_5_4_3"
@@ -102,7 +101,7 @@ class GridWriter {
     offsets.end = write_leaves(file, offsets.leaves);
     descriptor.put(offsets);
     file.write_at(offset, descriptor.bytes());
-    return offsets.end;
+    return offsets;
   }
 
  private:
@@ -189,6 +188,7 @@ class GridWriter {
   }
 
   void put_leaf(const Brick& brick, VdbCodec& codec, Piece& piece) const {
+    if (job_.field.fetch_values) job_.field.fetch_values(&brick);
     piece.put(brick.active);
     put_signs(brick.active, brick.inside, piece);
     const int count = brick.active.count();
@@ -219,27 +219,34 @@ class GridWriter {
   CompressionRow compression_;
 };
 
-}  // namespace
-
-void write_vdb(const OutputFile& file, const WriteJob& job) {
-  const Tree tree = tree_of(job.field);
-  const GridWriter values(job, tree, Channel::kValues);
-  const std::string metadata = values.metadata();
-
+std::string file_header(const Field& field, std::string_view metadata) {
   Piece header;
   header.append(kVdbMagic);
   header.put(kVersions);
   header.put(true);  // the descriptors hold offsets
   header.append(vdb_uuid(metadata));
   header.put(uint32_t{0});  // entries of the file's own metadata
-  header.put(int32_t{job.field.has_faces ? 2 : 1});
-  file.write_at(0, header.bytes());
+  header.put(int32_t{field.has_faces ? 2 : 1});
+  return std::string(header.bytes());
+}
 
-  const uint64_t end = values.write(file, header.bytes().size(), metadata);
+}  // namespace
+
+void write_vdb(const OutputFile& file, const WriteJob& job) {
+  const Tree tree = tree_of(job.field);
+  const GridWriter values(job, tree, Channel::kValues);
+  const std::string blank = values.metadata();
+  const VdbOffsets offsets = values.write(file, file_header(job.field, blank).size(), blank);
   if (job.field.has_faces) {
     const GridWriter faces(job, tree, Channel::kFaces);
-    faces.write(file, end, faces.metadata());
+    faces.write(file, offsets.end, faces.metadata());
   }
+
+  // Late values have all arrived only now. A hash has a fixed length, so it drops into its place.
+  if (job.field.fetch_values) job.record.hash = hash_of(job.field);
+  const std::string metadata = values.metadata();
+  file.write_at(offsets.metadata + sizeof(CompressionRow::flags), metadata);
+  file.write_at(0, file_header(job.field, metadata));
 }
 
 }  // namespace sdfbake

@@ -102,6 +102,21 @@ TEST_P(AnyOptions, StopAtTheMemoryLimit) {
   EXPECT_THROW(backend_named(GetParam())->compute(surface, plan, {{}, 1 << 20}), Error);
 }
 
+TEST(SmallCard, KeepsLateValuesThroughTheNextJob) {
+  Backend* cuda = backend_named("cuda");
+  if (cuda == nullptr) GTEST_SKIP() << "this machine has no GPU";
+  Warnings warnings;
+  const Soup soup = blob(120, 6, 1);
+  const Plan plan = plan_bake(measure(mesh_of(soup)), unit_voxels(), warnings);
+  const Surface surface = prepare_surface(mesh_of(soup), plan, warnings);
+  const Field late = cuda->compute(surface, plan, {{}, UINT64_MAX, true}).field;
+  ASSERT_TRUE(late.fetch_values);
+  late.fetch_values(&late.bricks.back());
+  bake_on(*cuda, blob(110, 5, 2));
+  late.fetch_values(nullptr);
+  EXPECT_EQ(hash_of(late), hash_of(bake_on(*backend_named("cpu"), soup).field));
+}
+
 TEST(SmallCard, ComputesInSlabsWithTheSameBits) {
   if (backend_named("cuda") == nullptr) GTEST_SKIP() << "this machine has no GPU";
   const Soup soup = cut_off(blob(300, 12, 1), 250);

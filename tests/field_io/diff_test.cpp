@@ -10,19 +10,19 @@ namespace {
 
 // The same samples at the same positions, under indices that are larger by `offset`.
 Field reindexed(const Field& field, Index3 offset,
-                const std::function<void(Index3, Sample&)>& edit) {
+                const std::function<void(Index3, TestSample&)>& edit) {
   FieldLayout layout = field;
   layout.grid.origin_world = field.grid.position(offset * -1);
   layout.grid.box = {field.grid.box.low + offset, field.grid.box.high + offset};
   return sampled(layout, [&](Index3 index) {
-    Sample sample = {value_at(field, index - offset), face_at(field, index - offset)};
+    TestSample sample = {value_at(field, index - offset), face_at(field, index - offset)};
     edit(index - offset, sample);
     return sample;
   });
 }
 
-Field with_sample(const Field& field, Index3 where, Sample changed) {
-  return reindexed(field, {0, 0, 0}, [&](Index3 index, Sample& sample) {
+Field with_sample(const Field& field, Index3 where, TestSample changed) {
+  return reindexed(field, {0, 0, 0}, [&](Index3 index, TestSample& sample) {
     if (index == where) sample = changed;
   });
 }
@@ -42,7 +42,7 @@ TEST(Diff, AgreesWithASampleBySampleCountAtAnyOffset) {
     const auto step = [&] { return static_cast<int64_t>(random() % 600) - 300; };
     const Index3 offset = Index3{step(), step(), step()} * (round % 3 == 0 ? 8 : 1);
     SampleCounts expected;
-    const Field b = reindexed(a, offset, [&](Index3 /*index*/, Sample& sample) {
+    const Field b = reindexed(a, offset, [&](Index3 /*index*/, TestSample& sample) {
       const float before = sample.value;
       if (random() % 500 == 0) sample.value = static_cast<float>(random() % 59) / 1000 - 0.029F;
       const double error = std::abs(double{before} - sample.value) / 0.01;

@@ -32,6 +32,20 @@ INSTANTIATE_TEST_SUITE_P(Formats, EachFormat,
                          testing::Values("vdb", "raw", "nvdb", "npy", "nrrd", "sdf"),
                          [](const auto& row) { return row.param; });
 
+TEST_P(EachFormat, FetchesLateValuesBeforeReadingThem) {
+  const Field whole = balls(small_layout());
+  Field late = balls(small_layout());
+  for (const Brick& brick : late.bricks) std::fill_n(brick.values, brick.active.count(), 0.0F);
+  late.fetch_values = [&](const Brick* wanted) {
+    for (size_t i = 0; i < late.bricks.size(); ++i) {
+      const Brick& brick = late.bricks[i];
+      if (wanted != nullptr && wanted != &brick) continue;
+      std::copy_n(whole.bricks[i].values, brick.active.count(), brick.values);
+    }
+  };
+  EXPECT_TRUE(contents_of(store(name("late"), late)) == contents_of(store(name(), whole)));
+}
+
 TEST_P(EachFormat, KeepsUnequalAndMissingBands) {
   for (const Band band :
        {Band{3, 3}, Band{1.5, 4}, Band{5, 2}, Band{kNoLimit, 3}, Band{kNoLimit, kNoLimit}}) {
@@ -42,7 +56,7 @@ TEST_P(EachFormat, KeepsUnequalAndMissingBands) {
 TEST_P(EachFormat, KeepsEveryKindOfNode) { expect_round_trip(sparse_oddities()); }
 
 TEST_P(EachFormat, KeepsAFieldWithNothingInIt) {
-  expect_round_trip(sampled(small_layout(), [](Index3 /*index*/) { return Sample{1}; }));
+  expect_round_trip(sampled(small_layout(), [](Index3 /*index*/) { return TestSample{1}; }));
 }
 
 TEST_P(EachFormat, KeepsAnUnsignedFieldOnItsOwnLattice) {

@@ -41,10 +41,12 @@ TEST(Half, LeavesAFieldInTheFormThatABuilderGives) {
     return index.y == 0 ? 2.9999F : (index.y == 1 ? -1e-9F : 0.1F * static_cast<float>(index.z));
   };
   const auto face = [](Index3 index) { return static_cast<int32_t>(index.y + index.z); };
-  Field field = sampled(layout, [&](Index3 index) { return Sample{exact(index), face(index)}; });
+  Field field =
+      sampled(layout, [&](Index3 index) { return TestSample{exact(index), face(index)}; });
   round_to_half(field);
-  const Field expected = sampled(
-      layout, [&](Index3 index) { return Sample{from_half(to_half(exact(index))), face(index)}; });
+  const Field expected = sampled(layout, [&](Index3 index) {
+    return TestSample{from_half(to_half(exact(index))), face(index)};
+  });
   EXPECT_EQ(field.solid_blocks.size(), 1U);
   EXPECT_EQ(hash_of(field), hash_of(expected));
 }

@@ -77,7 +77,7 @@ TEST_F(OpenVdb, ReadsLeavesOfEveryLengthAndTexture) {
     for (const bool half : {false, true}) {
       Field field = sampled(layout_for({{0, 0, 0}, {8 * 513 - 1, 7, 7}}, 1), [&](Index3 index) {
         const double value = (1.0 + static_cast<double>(random() % distinct)) / (distinct + 1);
-        return Sample{sample_number(index) < index.x / 8 ? static_cast<float>(value) : 3};
+        return TestSample{sample_number(index) < index.x / 8 ? static_cast<float>(value) : 3};
       });
       round_for_storage(field, {.half = half});
       expect_same(*load_floats(store("a.vdb", field)), field);
@@ -149,7 +149,7 @@ TEST_F(OpenVdb, ReadsFacesAndAnUnsignedClass) {
 TEST_F(OpenVdb, FindsShiftedSamplesByPosition) {
   const Index3 middle = {(int64_t{5} << 30) - 1000, -(int64_t{1} << 30), 70'000};
   const Field field = sampled(layout_for({middle - 4, middle + 4}, 0.25), [&](Index3 index) {
-    return Sample{index == middle ? 0.125F : 0.5F};
+    return TestSample{index == middle ? 0.125F : 0.5F};
   });
   const FloatGrid::Ptr grid = load_floats(store("a.vdb", field));
   const Vec3d position = field.grid.position(middle);

@@ -18,7 +18,7 @@ FieldLayout small_layout(Band band) {
   return layout_for({{-25, -20, -18}, {29, 22, 20}}, 0.01, band);
 }
 
-Field sampled(const FieldLayout& layout, const std::function<Sample(Index3)>& sample) {
+Field sampled(const FieldLayout& layout, const std::function<TestSample(Index3)>& sample) {
   FieldBuilder builder(layout);
   const IndexBox box = layout.grid.box;
   const Index3 low = cell_start(box.low, kBrickSide);
@@ -51,7 +51,7 @@ Field balls(const FieldLayout& layout) {
     const double large = length(from_middle - Vec3d{-0.11, 0.02, -0.01} * dims.x) - 0.36 * dims.z;
     const double small = length(from_middle - Vec3d{0.3, 0.2, 0.1} * dims.x) - 0.1 * dims.z;
     const double voxels = lesser(large, small);
-    return Sample{
+    return TestSample{
         static_cast<float>((layout.is_signed ? voxels : std::abs(voxels)) * layout.grid.voxel_size),
         large < small ? static_cast<int32_t>(index.x - low.x) : kCapFace};
   });
@@ -92,7 +92,7 @@ std::string failure_of(const std::function<void()>& action) {
 std::filesystem::path FolderTest::store(const std::string& name, const Field& field,
                                         Storage storage) const {
   storage.format = *format_of(name);
-  write_field(folder_ / name, field, hash_of(field), storage, provenance_);
+  write_field(folder_ / name, field, storage, provenance_);
   return folder_ / name;
 }
 

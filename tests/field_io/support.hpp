@@ -13,7 +13,7 @@
 
 namespace sdfbake {
 
-struct Sample {
+struct TestSample {
   float value;
   int32_t face = 0;
 };
@@ -22,7 +22,7 @@ struct Sample {
 FieldLayout layout_for(IndexBox box, double voxel_size, Band band = {});
 
 // Samples closer than their side's limit are active.
-Field sampled(const FieldLayout& layout, const std::function<Sample(Index3)>& sample);
+Field sampled(const FieldLayout& layout, const std::function<TestSample(Index3)>& sample);
 
 // Two balls of different sizes, off every axis of symmetry, around the box's middle.
 Field balls(const FieldLayout& layout);
