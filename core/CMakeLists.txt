@@ -46,3 +46,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND vector_flags -mprefer-vector-width=512)
 endif()
 set_source_files_properties(cpu/kernels.cpp PROPERTIES COMPILE_OPTIONS "${vector_flags}")
+
+if(SDFBAKE_SANITIZE MATCHES thread)
+  set_source_files_properties(parallel.cpp PROPERTIES COMPILE_DEFINITIONS SDFBAKE_PLAIN_THREADS)
+endif()
