@@ -14,11 +14,13 @@ constexpr int kGroupSide = 32;
 // suits a hole. Both are infinite if a cap may pass through the ball, for W jumps there.
 struct BallSum {
   float winding = 0, by_area = 0, by_rim = 0;
+  int delicate = 0;  // 1 if some cap's angle was
 
   SDFBAKE_SHARED float gradient() const { return fast_min(by_area, by_rim); }
 
   SDFBAKE_SHARED friend BallSum operator+(BallSum a, BallSum b) {
-    return {a.winding + b.winding, a.by_area + b.by_area, a.by_rim + b.by_rim};
+    return {a.winding + b.winding, a.by_area + b.by_area, a.by_rim + b.by_rim,
+            a.delicate | b.delicate};
   }
 };
 
@@ -48,10 +50,14 @@ SDFBAKE_SHARED BallSum ball_sum(const Cap& cap, Vec3i snapped_centre, float radi
     by_rim += kQuarterOverPi * fast_min(length(edge), 2 * gap) / (gap * gap);
   }
   const float gap = (inward > 0 ? std::abs(dot(a, cap.normal)) : sqrtf(squared_gap)) - radius;
-  const SolidAngle<float> angle = solid_angle(a, b, c);
   // A tenth of a voxel is more than rounding, on the longest cap.
-  if (gap < 0.1F || angle.delicate != 0) return {0, kFar, kFar};
-  return {angle.winding, kQuarterOverPi * 2 * cap.area / (gap * gap * gap), by_rim};
+  if (gap < 0.1F) return {0, kFar, kFar};
+  SolidAngle<float> angle = solid_angle(a, b, c);
+  // Beside an edge that is thousands of voxels long, this holds for hundreds of voxels around.
+  if (angle.delicate != 0) {
+    angle.winding = static_cast<float>(careful_winding(cap.corners, snapped_centre));
+  }
+  return {angle.winding, kQuarterOverPi * 2 * cap.area / (gap * gap * gap), by_rim, angle.delicate};
 }
 
 // A sum for each place in a leaf. On the device, where a lone thread would spend its time waiting,
@@ -69,7 +75,8 @@ class LeafSums {
     for (uint32_t apart = 1; apart < kLeafItems; apart *= 2) {
       total_ = total_ + BallSum{__shfl_xor_sync(team, total_.winding, apart),
                                 __shfl_xor_sync(team, total_.by_area, apart),
-                                __shfl_xor_sync(team, total_.by_rim, apart)};
+                                __shfl_xor_sync(team, total_.by_rim, apart),
+                                __shfl_xor_sync(team, total_.delicate, apart)};
     }
   }
   SDFBAKE_SHARED BallSum total() const { return total_; }
@@ -113,8 +120,12 @@ SDFBAKE_SHARED OutsideCounts settle_cell(const CapTreeView& tree, const Box<int3
       },
       [&]() SDFBAKE_INLINE { return variation() > 0.5F; });
   const float winding = far.winding + near.total().winding;
-  if (variation() > 0.5F || in_doubt(winding, error + variation()))
+  // Where the slack allows either side, stored hashes have the side that samples beside a delicate
+  // cap get one by one. So such a cell settles only well clear of the slack, and of rounding.
+  const float clearance = near.total().delicate != 0 ? 2 * kSlack + 0.008F : 0;
+  if (variation() > 0.5F || in_doubt(winding, error + variation() + clearance)) {
     return OutsideCounts::unsettled();
+  }
   return outside_counts(winding);
 }
 

@@ -1,6 +1,7 @@
 // Inside and outside, on clean meshes and dirty ones.
 #include <cmath>
 
+#include "core/geometry/settle.hpp"
 #include "core/inspect.hpp"
 #include "tests/core/harness.hpp"
 
@@ -112,6 +113,24 @@ TEST_P(Sign, FlatSheetHasNoInside) {
       EXPECT_FALSE(has_inside(result.field)) << cuts;
       EXPECT_TRUE(result.warnings.has("no-inside"));
     }
+  }
+}
+
+TEST_P(Sign, LongOpenTubeFollowsItsWindingNumber) {
+  Soup tube = box({-1500.3, -6.2, -5.4}, {1500.3, 6.2, 5.4});
+  tube.resize(tube.size() - 2);  // a long side
+  EXPECT_TRUE(agrees(baked(tube).field, {tube, tube}, 20000));
+}
+
+// Otherwise billions of samples around it would be signed one by one.
+TEST(Settling, CellsBesideALongSliverSettleWhole) {
+  const std::vector<Vec3d> points = {{0, 0, 0}, {16000, 0, 0}, {16000, 0.2, 0}};
+  const std::vector<Triangle> caps = {{0, 1, 2}};
+  const CapTree tree = build_cap_tree(points, caps, std::vector<uint8_t>{7});
+  for (const int away : {8, 32, 64}) {
+    const OutsideCounts outside =
+        settle_cell(tree.view(), cell_at(Vec3i{8000, away, 0}, kBrickSide));
+    EXPECT_TRUE(outside.low == 0 && outside.high == 0) << away;
   }
 }
 
