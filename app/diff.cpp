@@ -11,7 +11,7 @@
 #include "app/failure.hpp"
 #include "app/folders.hpp"
 #include "app/preview_path.hpp"
-#include "core/preview/preview.hpp"
+#include "core/preview/difference.hpp"
 #include "io/field/field_file.hpp"
 #include "io/field/output_file.hpp"
 #include "io/field/png.hpp"

@@ -19,8 +19,11 @@ add_library(sdfbake_core STATIC
   pipeline/job.cpp
   plan.cpp
   preview/canvas.cpp
+  preview/difference.cpp
   preview/preview.cpp
   preview/shade.cpp
+  preview/sheet.cpp
+  preview/slice.cpp
   reference.cpp
   repair/advice.cpp
   repair/boundary.cpp

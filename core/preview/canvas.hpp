@@ -13,6 +13,7 @@ namespace sdfbake {
 using Colour = Vec3f;
 
 constexpr Colour kPaper = {255, 255, 255};
+constexpr Colour kBackdrop = {244, 245, 247};
 constexpr Colour kInk = {40, 44, 52};
 
 inline Colour mix(Colour from, Colour to, double share) {

@@ -1,9 +1,8 @@
-// Pictures of fields, for people.
+// The picture that preview draws.
 #pragma once
 
 #include <optional>
 
-#include "core/diff.hpp"
 #include "core/field.hpp"
 #include "core/preview/canvas.hpp"
 
@@ -16,10 +15,5 @@ struct PreviewOptions {
 
 // A slice across each axis and a shaded view, above a scale of the colours.
 Picture draw_preview(const Field& field, const PreviewOptions& options);
-
-// Both fields and their difference in the slice with the worst sample, and a close-up of that.
-// The grids must line up.
-Picture draw_difference(const Field& a, const Field& b, const DiffOptions& options,
-                        const Difference& difference);
 
 }  // namespace sdfbake

@@ -8,7 +8,6 @@
 namespace sdfbake {
 namespace {
 
-constexpr Colour kBackdrop = {244, 245, 247};
 constexpr Colour kShadow = {22, 48, 96};
 constexpr Colour kLit = {150, 196, 240};
 
