@@ -8,7 +8,7 @@ namespace sdfbake {
 
 Inspection inspect(Mesh mesh) {
   // Any grid will do, so take one that no limit can refuse.
-  const Box<double> bounds = bounds_of(mesh);
+  const Box<double> bounds = measure(mesh).bounds;
   const double side = largest(bounds.high - bounds.low);
   Plan plan = {};
   plan.scale = 1;

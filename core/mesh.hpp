@@ -21,7 +21,16 @@ struct Mesh {
   Buffer<int32_t> faces;
 };
 
-// The box around the points that triangles use.
-Box<double> bounds_of(const Mesh& mesh);
+// What planning needs to know of a mesh, in its own units. With this, trying other settings costs
+// nothing.
+struct MeshMeasures {
+  Box<double> bounds;  // around the points that triangles use
+  uint64_t points;
+  uint64_t triangles;
+  double area;
+  double edge_length;  // summed over triangles
+  double volume;       // enclosed, as far as the faces' directions tell
+};
+MeshMeasures measure(const Mesh& mesh);
 
 }  // namespace sdfbake

@@ -8,18 +8,6 @@
 
 namespace sdfbake {
 
-// What planning needs to know of a mesh, in its own units. With this, trying other settings costs
-// nothing.
-struct MeshMeasures {
-  Box<double> bounds;
-  uint64_t points;
-  uint64_t triangles;
-  double area;
-  double edge_length;  // summed over triangles
-  double volume;       // enclosed, as far as the faces' directions tell
-};
-MeshMeasures measure(const Mesh& mesh);
-
 // Predictions from the mesh's area; on ordinary meshes they are right within about a quarter.
 struct Estimate {
   double active_voxels;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/error.hpp"
-#include "core/inspect.hpp"
 #include "core/plan.hpp"
+#include "core/repair/defects.hpp"
 
 namespace sdfbake {
 

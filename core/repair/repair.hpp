@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/cap_tree.hpp"
-#include "core/inspect.hpp"
+#include "core/repair/defects.hpp"
 
 namespace sdfbake {
 
