@@ -6,6 +6,7 @@
 #include <cmath>
 #include <string>
 #include <vector>
+#include "core/text.hpp"
 
 namespace sdfbake {
 namespace {

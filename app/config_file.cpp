@@ -14,7 +14,6 @@
 namespace sdfbake {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::array<std::string_view, 6> kSections = {"bake", "verify",  "diff",
                                                        "info", "preview", "devices"};
 
@@ -64,7 +63,7 @@ std::vector<Setting> read_config(const std::string& path, const std::string& com
   Place place{path};
   for (std::string text; std::getline(file, text);) {
     ++place.line;
-    if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+    if (text.starts_with(kUtf8Mark)) text.erase(0, kUtf8Mark.size());
     const std::string_view line = trimmed(text);
     const std::string_view bare = without_comment(line);
     if (bare.starts_with('[') && bare.ends_with(']')) {

@@ -6,6 +6,7 @@
 #include "app/console.hpp"
 #include "app/json.hpp"
 #include "core/parallel.hpp"
+#include "core/text.hpp"
 #include "cuda/cuda_backend.hpp"
 
 namespace sdfbake {

@@ -24,14 +24,13 @@ std::string reasons_text(const PairReport& report) {
 std::string measures_text(const PairReport& report) {
   const SampleCounts& samples = report.difference.samples;
   if (!samples.worst) return {};
-  const Vec3d at = *report.worst_position;
   return fmt::format(
       "\n  largest error {}, RMS {:.6g}, {}, in {}"
-      "\n  worst at ({:.10g}, {:.10g}, {:.10g}): {} against {}",
+      "\n  worst at {}: {} against {}",
       voxels_text(samples.max_error_voxels), samples.rms_error_voxels(),
       counted(samples.sign_flips, "sign flip", "sign flips"),
-      counted(samples.compared, "sample", "samples"), at.x, at.y, at.z, samples.worst->a,
-      samples.worst->b);
+      counted(samples.compared, "sample", "samples"), point_text(*report.worst_position),
+      samples.worst->a, samples.worst->b);
 }
 
 // The length of the UTF-8 character that starts the text, if XML allows it; otherwise 0.
@@ -93,8 +92,6 @@ JsonObject report_json(const PairReport& report) {
   const auto path = [](const std::filesystem::path& file) {
     return file.empty() ? std::nullopt : std::optional(file);
   };
-  std::vector<std::string> warnings;
-  for (const Warning& warning : report.warnings.all()) warnings.push_back(warning.text());
   return JsonObject()
       .add("a", path(report.a))
       .add("b", path(report.b))
@@ -109,7 +106,7 @@ JsonObject report_json(const PairReport& report) {
       .add("other_faces", measured(samples.other_faces))
       .add("worst_position", report.worst_position)
       .add("reasons", report.difference.reasons)
-      .add("warnings", warnings)
+      .add("warnings", report.warnings.texts())
       .add("error", report.error ? std::optional<std::string>(report.error->what()) : std::nullopt);
 }
 

@@ -3,6 +3,8 @@
 #include <filesystem>
 #include <new>
 
+#include "core/text.hpp"
+
 namespace sdfbake {
 
 Error current_error(const std::string& file) {
@@ -18,7 +20,7 @@ Error current_error(const std::string& file) {
   } catch (const std::filesystem::filesystem_error& error) {
     return {Fault::kMachine,
             {error.path1().empty() ? file : error.path1().string()},
-            error.code().message()};
+            errno_text(error.code().value())};
   } catch (const std::exception& error) {
     return {Fault::kMachine, {file}, error.what()};
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <system_error>
 
+#include "core/text.hpp"
+
 namespace sdfbake {
 namespace {
 
@@ -43,7 +45,7 @@ struct Walk {
     open_folders.pop_back();
     if (error) {
       listing.errors.emplace_back(Fault::kInput, Place{folder.string()},
-                                  "cannot read the folder: " + error.message(),
+                                  "cannot read the folder: " + errno_text(error.value()),
                                   "check its permissions");
     }
   }

@@ -79,11 +79,9 @@ class InfoCommand : public Command {
       return report(path, current_error(path.string()), common);
     }
     log_warnings(out.warnings, path.string());
-    std::vector<std::string> warnings;
-    for (const Warning& warning : out.warnings.all())
-      warnings.push_back(warning.text(path.string()));
     if (common.json) {
-      print_json(out.json.add("warnings", warnings).add("error", std::optional<std::string>()));
+      print_json(out.json.add("warnings", out.warnings.texts(path.string()))
+                     .add("error", std::optional<std::string>()));
     } else {
       print_result(out.text);
     }

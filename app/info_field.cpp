@@ -1,5 +1,5 @@
 #include "app/info_report.hpp"
-#include "core/diff.hpp"
+#include "core/text.hpp"
 #include "io/field/field_file.hpp"
 
 namespace sdfbake {

@@ -24,14 +24,6 @@ struct Description {
   }
 };
 
-inline std::string point_text(Vec3d point) {
-  return fmt::format("({:.10g}, {:.10g}, {:.10g})", point.x, point.y, point.z);
-}
-
-inline std::string dims_text(Index3 dims) {
-  return fmt::format("{} x {} x {}", dims.x, dims.y, dims.z);
-}
-
 // `options` are those of the bake that is estimated.
 void describe_mesh(const std::filesystem::path& path, const BakeOptions& options,
                    uint64_t max_memory_bytes, Description& out);

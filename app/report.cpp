@@ -5,7 +5,6 @@
 #include <array>
 #include <cmath>
 #include <utility>
-#include <vector>
 
 namespace sdfbake {
 namespace {
@@ -40,15 +39,13 @@ Warnings warnings_beside_error(const Report& report) {
 
 void add_report(JsonObject& json, const Report& report, const std::string& input) {
   constexpr std::array kStatusNames = {"ok", "skipped", "different", "failed"};
-  std::vector<std::string> warnings;
-  for (const Warning& warning : report.warnings.all()) warnings.push_back(warning.text(input));
   json.add("status", kStatusNames[static_cast<size_t>(report.status)])
       .add("backend", report.backend)
       .add("triangles", report.triangles)
       .add("voxel_size", report.voxel_size)
       .add("active_voxels", report.active_voxels)
       .add("hash", report.hash)
-      .add("warnings", warnings)
+      .add("warnings", report.warnings.texts(input))
       .add("error", report.error ? std::optional<std::string>(report.error->what()) : std::nullopt)
       .add("timings_ms", timings_json(report.timings));
 }

@@ -8,6 +8,7 @@
 #include "app/console.hpp"
 #include "app/machine.hpp"
 #include "core/estimate.hpp"
+#include "core/text.hpp"
 #include "io/mesh/read_mesh.hpp"
 
 namespace sdfbake {
@@ -48,12 +49,11 @@ Plan Stages::plan(const Mesh& mesh, int fields) {
   report_.voxel_size = plan.layout.grid.voxel_size;
   note(warnings);
 
-  const Index3 dims = plan.layout.grid.dims();
   log_detail(fmt::format(
-      "{}: {} triangles, voxel size {}, {} x {} x {} samples, about {:.0f} active, about {} of "
-      "memory",
-      turn_.job.input.string(), measures.triangles, plan.layout.grid.voxel_size, dims.x, dims.y,
-      dims.z, plan.estimate.active_voxels, size_text(plan.estimate.memory_bytes)));
+      "{}: {} triangles, voxel size {}, {} samples, about {:.0f} active, about {} of memory",
+      turn_.job.input.string(), measures.triangles, plan.layout.grid.voxel_size,
+      dims_text(plan.layout.grid.dims()), plan.estimate.active_voxels,
+      size_text(plan.estimate.memory_bytes)));
 
   Room room = {turn_.max_memory_bytes, UINT64_MAX, fields};
   if (const std::filesystem::path& output = turn_.job.output; !output.empty()) {

@@ -323,11 +323,4 @@ Difference diff_fields(const Field& a, const Field& b, const DiffOptions& option
   return difference;
 }
 
-std::string band_text(const Band& band) {
-  const auto side = [](double voxels) { return voxels == kNoLimit ? "full" : voxels_text(voxels); };
-  if (band.inside_voxels == band.outside_voxels) return side(band.inside_voxels);
-  return fmt::format("{} inside and {} outside", side(band.inside_voxels),
-                     side(band.outside_voxels));
-}
-
 }  // namespace sdfbake

@@ -51,7 +51,4 @@ Difference diff_fields(const Field& a, const Field& b, const DiffOptions& option
 // The values that a comparison clamps samples to; infinite without `common_band`.
 ValueRange compared_range(const FieldLayout& a, const FieldLayout& b, const DiffOptions& options);
 
-// "3 voxels", "full", or "full inside and 3 voxels outside".
-std::string band_text(const Band& band);
-
 }  // namespace sdfbake

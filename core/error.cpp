@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 namespace sdfbake {
@@ -63,11 +62,11 @@ bool Warnings::has(const std::string& kind) const {
                      [&](const Warning& warning) { return warning.kind == kind; });
 }
 
-std::string size_text(double bytes) {
-  constexpr std::array kUnits = {"B", "KB", "MB", "GB", "TB", "PB"};
-  size_t unit = 0;
-  for (; bytes >= 999.5 && unit + 1 < kUnits.size(); ++unit) bytes /= 1024;
-  return fmt::format("{:.3g} {}", bytes, kUnits[unit]);
+std::vector<std::string> Warnings::texts(const std::string& file) const {
+  std::vector<std::string> lines;
+  lines.reserve(warnings_.size());
+  for (const Warning& warning : warnings_) lines.push_back(warning.text(file));
+  return lines;
 }
 
 }  // namespace sdfbake

@@ -59,12 +59,11 @@ class Warnings {
 
   const std::vector<Warning>& all() const { return warnings_; }
   bool has(const std::string& kind) const;
+  // Warning::text of each.
+  std::vector<std::string> texts(const std::string& file = {}) const;
 
  private:
   std::vector<Warning> warnings_;
 };
-
-// "512 B", "1.5 GB": powers of 1024, to three digits.
-std::string size_text(double bytes);
 
 }  // namespace sdfbake

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <system_error>
 
 namespace sdfbake {
@@ -43,5 +44,25 @@ std::string voxels_text(double voxels, int digits) {
   const std::string number = fmt::format("{:.{}g}", voxels, digits);
   return number + (number == "1" ? " voxel" : " voxels");
 }
+
+std::string band_text(const Band& band) {
+  const auto side = [](double voxels) { return voxels == kNoLimit ? "full" : voxels_text(voxels); };
+  if (band.inside_voxels == band.outside_voxels) return side(band.inside_voxels);
+  return fmt::format("{} inside and {} outside", side(band.inside_voxels),
+                     side(band.outside_voxels));
+}
+
+std::string size_text(double bytes) {
+  constexpr std::array kUnits = {"B", "KB", "MB", "GB", "TB", "PB"};
+  size_t unit = 0;
+  for (; bytes >= 999.5 && unit + 1 < kUnits.size(); ++unit) bytes /= 1024;
+  return fmt::format("{:.3g} {}", bytes, kUnits[unit]);
+}
+
+std::string point_text(Vec3d point) {
+  return fmt::format("({:.10g}, {:.10g}, {:.10g})", point.x, point.y, point.z);
+}
+
+std::string dims_text(Index3 dims) { return fmt::format("{} x {} x {}", dims.x, dims.y, dims.z); }
 
 }  // namespace sdfbake

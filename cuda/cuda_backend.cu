@@ -7,6 +7,7 @@
 
 #include "core/parallel.hpp"
 #include "core/pipeline/assemble.hpp"
+#include "core/text.hpp"
 #include "cuda/download.cuh"
 #include "cuda/stages.cuh"
 

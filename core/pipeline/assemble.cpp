@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/parallel.hpp"
+#include "core/text.hpp"
 
 namespace sdfbake {
 namespace {

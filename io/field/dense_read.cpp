@@ -7,6 +7,7 @@
 
 #include "core/field_builder.hpp"
 #include "core/parallel.hpp"
+#include "core/text.hpp"
 #include "io/field/sample_stream.hpp"
 
 namespace sdfbake {
@@ -96,10 +97,9 @@ DenseArray checked_array(const InputFile& file, Channel channel, const Grid& gri
                                          : "it holds integers, not distances",
               "name the field itself, and keep its files together");
   }
-  const Index3 dims = grid.dims();
-  if (array.dims != dims) {
-    file.fail(fmt::format("it has {} x {} x {} samples, but its description says {} x {} x {}",
-                          array.dims.x, array.dims.y, array.dims.z, dims.x, dims.y, dims.z));
+  if (array.dims != grid.dims()) {
+    file.fail(fmt::format("it has {} samples, but its description says {}", dims_text(array.dims),
+                          dims_text(grid.dims())));
   }
   return array;
 }

@@ -22,7 +22,7 @@ bool parts_words(char c) { return c == ' ' || c == ',' || (c >= '\t' && c <= '\r
 
 void check_size(const InputFile& file, const DenseArray& array) {
   const Index3 dims = array.dims;
-  const std::string shape = fmt::format("{} x {} x {}", dims.x, dims.y, dims.z);
+  const std::string shape = dims_text(dims);
   if (dims.x < 1 || dims.y < 1 || dims.z < 1) file.fail("its dims, " + shape + ", hold no samples");
   file.require(array.offset, 0);
   const auto held = static_cast<double>(file.size() - array.offset);

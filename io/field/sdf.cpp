@@ -1,6 +1,7 @@
 // SDFGen's text: the dims, the origin and the voxel size on a line each, then a value a line.
 #include <fmt/core.h>
 
+#include "core/text.hpp"
 #include "io/field/dense_read.hpp"
 #include "io/field/dense_write.hpp"
 #include "io/field/sample_stream.hpp"
@@ -25,8 +26,7 @@ void write_sdf(const OutputFile& file, const WriteJob& job) {
 
 FileContent read_sdf(const ReadJob& job) {
   const InputFile& file = job.file;
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  WordReader words(file, file.start(3) == kByteOrderMark ? 3 : 0, 1);
+  WordReader words(file, file.start(3) == kUtf8Mark ? 3 : 0, 1);
   Index3 dims = {};
   Grid grid;
   for (int axis = 0; axis < 3; ++axis) {

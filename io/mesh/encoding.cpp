@@ -11,7 +11,6 @@ namespace sdfbake::mesh_io {
 namespace {
 
 constexpr size_t kScanBytes = size_t{256} << 10;
-constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
 constexpr std::array<std::string_view, 2> kUtf8Blanks = {kUtf8Mark, "\xc2\xa0"};
 constexpr uint32_t kMark = 0xfeff;
 constexpr uint32_t kNoBreakSpace = 0xa0;
