@@ -14,17 +14,6 @@ namespace {
 
 constexpr double kSlackVoxels = 0.001;
 
-// Calls visit(first) for each of the one to eight cells that a cube of their size overlaps.
-template <class Visit>
-void for_each_overlapped(Index3 cube, int side, Visit visit) {
-  const Index3 low = cell_start(cube, side);
-  for (int64_t x = low.x; x < cube.x + side; x += side) {
-    for (int64_t y = low.y; y < cube.y + side; y += side) {
-      for (int64_t z = low.z; z < cube.z + side; z += side) visit(Index3{x, y, z});
-    }
-  }
-}
-
 // A brick's worth of one field's samples.
 struct Samples {
   BrickMask active;
@@ -101,9 +90,9 @@ class Comparison {
     const auto add = [&](Index3 first) { places.push_back(first); };
     for (const Block& block : a_.blocks) add(block.first);
     for (const Block& block : b_.blocks)
-      for_each_overlapped(block.first - offset_, kBlockSide, add);
+      for_each_cell(cell_at(block.first - offset_, kBlockSide), kBlockSide, add);
     for (const Index3 first : b_.solid_blocks)
-      for_each_overlapped(first - offset_, kBlockSide, add);
+      for_each_cell(cell_at(first - offset_, kBlockSide), kBlockSide, add);
     std::sort(places.begin(), places.end());
     places.erase(std::unique(places.begin(), places.end()), places.end());
     return places;
@@ -143,7 +132,7 @@ class Comparison {
       return in_b[step.x / kBlockSide * 4 + step.y / kBlockSide * 2 + step.z / kBlockSide];
     };
     Sides block_sides;
-    for_each_overlapped(first + offset_, kBlockSide, [&](Index3 place) {
+    for_each_cell(cell_at(first + offset_, kBlockSide), kBlockSide, [&](Index3 place) {
       const BlockView view = b_block(place) = block_at(b_, place);
       block_sides.add(view.block, view.inside);
     });
@@ -156,7 +145,7 @@ class Comparison {
       const Index3 place = first + brick_offset(number).as<int64_t>();
       const BrickView view = in_a.brick_at(a_, place);
       Sides sides;
-      for_each_overlapped(place + offset_, kBrickSide, [&](Index3 other) {
+      for_each_cell(cell_at(place + offset_, kBrickSide), kBrickSide, [&](Index3 other) {
         const BrickView other_view = b_brick(other);
         sides.add(other_view.brick, other_view.inside);
       });
@@ -179,7 +168,7 @@ class Comparison {
       return samples;
     }
     samples.active = {};
-    for_each_overlapped(cube, kBrickSide, [&](Index3 first) {
+    for_each_cell(cell_at(cube, kBrickSide), kBrickSide, [&](Index3 first) {
       Samples part;
       part.expand(b_, b_brick(first));
       const IndexBox shared = cell_at(first, kBrickSide).within(cell_at(cube, kBrickSide));

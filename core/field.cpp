@@ -29,19 +29,15 @@ void expand_faces(BrickView view, std::span<int32_t, kBrickSamples> faces) {
   view.brick->active.for_each([&](int n) { faces[n] = *next++; });
 }
 
-float value_at(const Field& field, Index3 index) {
-  const auto [brick, all_inside] = brick_at(field, index);
-  const int n = sample_number(index);
-  if (brick != nullptr && brick->active[n]) return brick->values[brick->active.rank(n)];
-  const bool inside = brick != nullptr ? brick->inside[n] : all_inside;
+float value_at(const Field& field, BrickView view, int number) {
+  const auto [brick, all_inside] = view;
+  if (brick != nullptr && brick->active[number]) return brick->values[brick->active.rank(number)];
+  const bool inside = brick != nullptr ? brick->inside[number] : all_inside;
   return inside ? -field.inside_limit : field.outside_limit;
 }
 
-int32_t face_at(const Field& field, Index3 index) {
-  const Brick* brick = brick_at(field, index).brick;
-  const int n = sample_number(index);
-  if (brick == nullptr || brick->faces == nullptr || !brick->active[n]) return kNoFace;
-  return brick->faces[brick->active.rank(n)];
+float value_at(const Field& field, Index3 index) {
+  return value_at(field, brick_at(field, index), sample_number(index));
 }
 
 uint64_t count_active(const Field& field) {

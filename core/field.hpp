@@ -81,8 +81,8 @@ void expand_values(const Field& field, BrickView view, std::span<float, kBrickSa
 void expand_faces(BrickView view, std::span<int32_t, kBrickSamples> faces);
 
 // One sample. For many, expand their brick.
+float value_at(const Field& field, BrickView view, int number);
 float value_at(const Field& field, Index3 index);
-int32_t face_at(const Field& field, Index3 index);
 
 uint64_t count_active(const Field& field);
 bool has_inside(const Field& field);

@@ -1,5 +1,5 @@
-// Loops on all threads. Every parallel loop goes through here, so that ThreadSanitizer, which
-// cannot see into an uninstrumented oneTBB, is told in one place where threads fork and join.
+// Loops on all threads. Every parallel loop goes through here, so that a ThreadSanitizer build,
+// which cannot see into an uninstrumented oneTBB, can run them all on plain threads.
 #pragma once
 
 #include <algorithm>

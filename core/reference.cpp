@@ -15,18 +15,6 @@ namespace {
 
 using SampleBox = Box<int32_t>;
 
-// Calls visit(first sample) for each cell of this side that has a sample in the box.
-template <class Visit>
-SDFBAKE_SHARED void for_each_cell(const SampleBox& box, int side, Visit visit) {
-  if (box.empty()) return;
-  const Vec3i start = cell_start(box.low, side);
-  for (int x = start.x; x <= box.high.x; x += side) {
-    for (int y = start.y; y <= box.high.y; y += side) {
-      for (int z = start.z; z <= box.high.z; z += side) visit(Vec3i{x, y, z});
-    }
-  }
-}
-
 struct Nearest {
   float squared = kFar;
   uint32_t face = UINT32_MAX;

@@ -44,6 +44,18 @@ SDFBAKE_SHARED constexpr Box<T> cell_at(Vec3<T> first, int side) {
   return {first, first + static_cast<T>(side - 1)};
 }
 
+// Calls visit(first sample) for each cell of this side that has a sample in the box.
+template <class T, class Visit>
+SDFBAKE_SHARED void for_each_cell(const Box<T>& box, int side, Visit visit) {
+  if (box.empty()) return;
+  const Vec3<T> start = cell_start(box.low, side);
+  for (T x = start.x; x <= box.high.x; x += side) {
+    for (T y = start.y; y <= box.high.y; y += side) {
+      for (T z = start.z; z <= box.high.z; z += side) visit(Vec3<T>{x, y, z});
+    }
+  }
+}
+
 SDFBAKE_SHARED int count_bits(uint64_t word) {
 #ifdef __CUDA_ARCH__
   return __popcll(word);

@@ -18,8 +18,7 @@ struct BakeJob {
   // How far from the mesh, in voxels, a distance is needed on each side; with a margin, so that
   // whether a triangle just beyond is measured or not cannot change a sample.
   float inside_reach, outside_reach;
-  // The larger finite one, and at least a voxel: a cell that no triangle is this near has one
-  // count.
+  // The larger finite one, and at least 1: a cell that no triangle is this near has one count.
   float near_reach;
   bool with_faces;
   bool search;

@@ -29,11 +29,7 @@ class Sampler {
 
   // A value that is not finite counts as zero.
   double at(Index3 index) {
-    const auto [stored, all_inside] = brick(index);
-    const int n = sample_number(index);
-    float value = (stored != nullptr ? stored->inside[n] : all_inside) ? -field_.inside_limit
-                                                                       : field_.outside_limit;
-    if (stored != nullptr && stored->active[n]) value = stored->values[stored->active.rank(n)];
+    const float value = value_at(field_, brick(index), sample_number(index));
     return std::isfinite(value) ? value / field_.grid.voxel_size : 0;
   }
 

@@ -10,8 +10,8 @@ namespace {
 struct Trimmed {
   uint32_t triangle;
   std::vector<Facet> kept = {};
-  std::vector<Facet> walls =
-      {};  // buried between solids that touch; reversed where they wind negatively
+  // Buried between solids that touch; reversed where they wind negatively.
+  std::vector<Facet> walls = {};
 };
 
 struct Rules {

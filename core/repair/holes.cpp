@@ -4,6 +4,7 @@
 
 #include "core/box_tree.hpp"
 #include "core/repair/sets.hpp"
+#include "core/repair/weld.hpp"
 #include "core/triangulate.hpp"
 
 namespace sdfbake {
@@ -32,7 +33,7 @@ struct Rim {
 };
 
 void add_unless_flat(std::vector<Triangle>& fills, Triangle t) {
-  if (t.a != t.b && t.b != t.c && t.c != t.a) fills.push_back(t);
+  if (!repeats_a_corner(t)) fills.push_back(t);
 }
 
 // Drops edges without length, and pairs that run opposite ways.

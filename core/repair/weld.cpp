@@ -46,8 +46,6 @@ Buffer<uint32_t> first_at_position(Points points) {
   return firsts;
 }
 
-bool repeats_a_corner(Triangle t) { return t.a == t.b || t.b == t.c || t.c == t.a; }
-
 }  // namespace
 
 Buffer<Triangle> weld(Points points, Triangles triangles) {

@@ -8,6 +8,8 @@ namespace sdfbake {
 // Each corner becomes the first point at its position.
 Buffer<Triangle> weld(Points points, Triangles triangles);
 
+inline bool repeats_a_corner(Triangle t) { return t.a == t.b || t.b == t.c || t.c == t.a; }
+
 // Removes the triangles that repeat a corner, and returns how many there were.
 uint64_t drop_degenerate(Buffer<Triangle>& triangles);
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/field/descriptor.hpp"
+#include "io/descriptor.hpp"
 
 namespace sdfbake {
 

@@ -8,8 +8,7 @@ void check_nanovdb(const FieldLayout& layout, const Storage& storage, Warnings& 
 }
 
 double estimate_nanovdb_bytes(const Plan& plan, const Storage& /*storage*/) {
-  // A surface leaves about this many leaves in a lower node, and one near the origin meets 8
-  // uppers.
+  // A surface puts about this many leaves in a lower node; one near the origin meets 8 uppers.
   constexpr double kLeavesPerLower = 300;
   return 8.0 * (sizeof(nano::Upper) + sizeof(nano::Lower)) +
          plan.estimate.bricks * (sizeof(nano::Leaf) + sizeof(nano::Lower) / kLeavesPerLower);

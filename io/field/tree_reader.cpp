@@ -54,15 +54,6 @@ FieldLayout layout_of(const TreeHeader& header, const std::optional<FieldRecord>
   return layout;
 }
 
-template <class Visit>
-void for_each_cell(Index3 first, int side, int cell_side, Visit visit) {
-  for (int x = 0; x < side; x += cell_side) {
-    for (int y = 0; y < side; y += cell_side) {
-      for (int z = 0; z < side; z += cell_side) visit(first + Index3{x, y, z});
-    }
-  }
-}
-
 }  // namespace
 
 TreeReader::TreeReader(const TreeHeader& header, const ReadJob& job)
@@ -117,7 +108,8 @@ void TreeReader::add_tile(Vec3i first, int side, float value, bool active) {
     builder_.add_inside_brick(start);
   } else if (value < 0) {
     count_tile_cells(side, kBlockSide, tile_blocks_);
-    for_each_cell(start, side, kBlockSide, [&](Index3 block) { builder_.add_inside_block(block); });
+    for_each_cell(cell_at(start, side), kBlockSide,
+                  [&](Index3 block) { builder_.add_inside_block(block); });
   }
 }
 
@@ -127,7 +119,7 @@ void TreeReader::fill_tile(Field& field, const ActiveTile& tile) {
   const auto faces =
       std::make_shared<std::vector<int32_t>>(field.has_faces ? kBrickSamples : 0, kNoFace);
   field.storage.insert(field.storage.end(), {values, faces});
-  for_each_cell(tile.first, tile.side, kBrickSide, [&](Index3 first) {
+  for_each_cell(cell_at(tile.first, tile.side), kBrickSide, [&](Index3 first) {
     field.bricks[brick_at(field, first).brick - field.bricks.data()] = {
         BrickMask::filled(true), BrickMask::filled(tile.value < 0), values->data(), faces->data()};
   });
@@ -138,7 +130,7 @@ FileContent TreeReader::finish() && {
   const std::array<float, kBrickSamples> zeros = {};
   const std::array<int32_t, kBrickSamples> no_faces = {};
   for (const ActiveTile& tile : active_tiles_) {
-    for_each_cell(tile.first, tile.side, kBrickSide,
+    for_each_cell(cell_at(tile.first, tile.side), kBrickSide,
                   [&](Index3 first) { builder_.add_brick(first, {{1}}, zeros, no_faces); });
   }
   Field field = std::move(builder_).finish();

@@ -6,6 +6,7 @@
 #include <cerrno>
 
 #include "core/text.hpp"
+#include "io/descriptor.hpp"
 #include "io/mesh/input.hpp"
 #include "io/mesh/read_mesh.hpp"
 
@@ -28,23 +29,20 @@ class OpenFile {
  public:
   // Without O_NONBLOCK, opening a named pipe would wait for a writer.
   explicit OpenFile(const std::filesystem::path& path)
-      : descriptor_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
-    if (descriptor_ < 0) refuse_unreadable(errno);
+      : file_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+    if (!file_.is_open()) refuse_unreadable(errno);
   }
-  OpenFile(const OpenFile&) = delete;
-  OpenFile& operator=(const OpenFile&) = delete;
-  ~OpenFile() { close(descriptor_); }
 
   struct stat status() const {
     struct stat result{};
-    if (fstat(descriptor_, &result) != 0) refuse_unreadable(errno);
+    if (fstat(file_.number(), &result) != 0) refuse_unreadable(errno);
     return result;
   }
 
   void read(char* file_bytes, size_t begin, size_t end) const {
     while (begin < end) {
       const ssize_t count =
-          pread(descriptor_, file_bytes + begin, end - begin, static_cast<off_t>(begin));
+          pread(file_.number(), file_bytes + begin, end - begin, static_cast<off_t>(begin));
       if (count == 0) refuse_changed();
       if (count < 0 && errno != EINTR) refuse_unreadable(errno);
       if (count > 0) begin += count;
@@ -52,7 +50,7 @@ class OpenFile {
   }
 
  private:
-  int descriptor_;
+  Descriptor file_;
 };
 
 Buffer<char> load(const OpenFile& file, uint64_t max_memory_bytes) {

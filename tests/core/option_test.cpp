@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "tests/core/harness.hpp"
+#include "tests/face_at.hpp"
 
 namespace sdfbake {
 namespace {

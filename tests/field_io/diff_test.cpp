@@ -3,6 +3,7 @@
 #include <random>
 
 #include "core/field_builder.hpp"
+#include "tests/face_at.hpp"
 #include "tests/field_io/support.hpp"
 
 namespace sdfbake {

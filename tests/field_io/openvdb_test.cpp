@@ -6,6 +6,7 @@
 #include <random>
 #include <sstream>
 
+#include "tests/face_at.hpp"
 #include "tests/field_io/support.hpp"
 
 namespace sdfbake {
