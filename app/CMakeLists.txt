@@ -14,6 +14,7 @@ add_library(sdfbake_app STATIC
   console.cpp
   devices.cpp
   diff.cpp
+  diff_junit.cpp
   diff_report.cpp
   failure.cpp
   folders.cpp

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <climits>
-#include <span>
 
 #include "app/provenance.hpp"
 #include "app/values.hpp"
@@ -26,24 +25,6 @@ constexpr auto kUnits =
 
 [[noreturn]] void refuse(const std::string& cause, const std::string& remedy = {}) {
   throw Error(Fault::kUsage, {}, cause, remedy);
-}
-
-Vec3d to_point(std::span<const std::string_view> parts) {
-  return {to_number(parts[0]), to_number(parts[1]), to_number(parts[2])};
-}
-
-Index3 to_dims(Text text) {
-  const std::vector<std::string_view> parts = split(text, ',', 3);
-  Index3 dims{};
-  for (int axis = 0; axis < 3; ++axis) dims[axis] = to_integer(parts[axis], 1, INT_MAX);
-  return dims;
-}
-
-Box<double> to_bounds(Text text) {
-  const std::vector<std::string_view> parts = split(text, ',', 6);
-  const Box<double> box = {to_point(parts), to_point(std::span(parts).subspan(3))};
-  if (box.empty()) refuse("the first corner is above the second", "give the low corner first");
-  return box;
 }
 
 Shard to_shard(Text text) {
@@ -117,7 +98,7 @@ void BakeArguments::declare_grid(Parser& parser) {
   parser.option("--padding", "P", "Voxels around the mesh with --fit or --full (default: 3)",
                 [&](Text text) { grid.padding = to_integer(text, 0, kMaxResolution); });
   parser.option("--origin", "X,Y,Z", "The first sample's position",
-                [&](Text text) { grid.origin_world = to_point(split(text, ',', 3)); });
+                [&](Text text) { grid.origin_world = to_point(text); });
   parser.option("--dims", "NX,NY,NZ", "The number of samples, from --origin",
                 [&](Text text) { grid.dims = to_dims(text); });
   parser.option("--like", "FIELD", "Take the grid, box and bands of this field",

@@ -13,6 +13,7 @@
 #include "app/console.hpp"
 #include "app/failure.hpp"
 #include "app/memory_budget.hpp"
+#include "app/stopwatch.hpp"
 #include "core/parallel.hpp"
 
 namespace sdfbake {

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <fstream>
 #include <string_view>
@@ -13,9 +12,6 @@
 
 namespace sdfbake {
 namespace {
-
-constexpr std::array<std::string_view, 6> kSections = {"bake", "verify",  "diff",
-                                                       "info", "preview", "devices"};
 
 // A comment starts at a '#' or ';' that begins the text or follows a space.
 std::string_view without_comment(std::string_view text) {
@@ -56,7 +52,8 @@ Setting setting_of(std::string_view line, const Place& place) {
 
 }  // namespace
 
-std::vector<Setting> read_config(const std::string& path, const std::string& command) {
+std::vector<Setting> read_config(const std::string& path, const std::string& command,
+                                 const std::vector<std::string>& commands) {
   std::ifstream file(path);
   std::vector<Setting> settings;
   bool applies = true;
@@ -68,7 +65,7 @@ std::vector<Setting> read_config(const std::string& path, const std::string& com
     const std::string_view bare = without_comment(line);
     if (bare.starts_with('[') && bare.ends_with(']')) {
       const std::string_view section = trimmed(bare.substr(1, bare.size() - 2));
-      if (std::find(kSections.begin(), kSections.end(), section) == kSections.end()) {
+      if (std::find(commands.begin(), commands.end(), section) == commands.end()) {
         throw Error(Fault::kUsage, place, fmt::format("there is no subcommand '{}'", section),
                     "name a section after its subcommand, such as [bake]");
       }

@@ -15,7 +15,9 @@ struct Setting {
   Place place;
 };
 
-// The settings before the first section and in the section [command]. Throws a usage Error.
-std::vector<Setting> read_config(const std::string& path, const std::string& command);
+// The settings before the first section and in the section [command]. Throws a usage Error,
+// also for a section that is none of `commands`.
+std::vector<Setting> read_config(const std::string& path, const std::string& command,
+                                 const std::vector<std::string>& commands);
 
 }  // namespace sdfbake

@@ -7,10 +7,11 @@
 #include <map>
 
 #include "app/console.hpp"
+#include "app/diff_junit.hpp"
 #include "app/diff_report.hpp"
 #include "app/failure.hpp"
 #include "app/folders.hpp"
-#include "app/preview_path.hpp"
+#include "app/values.hpp"
 #include "core/preview/difference.hpp"
 #include "io/field/field_file.hpp"
 #include "io/field/output_file.hpp"

@@ -1,10 +1,9 @@
-// What diff found for one pair of files, as text, JSON and JUnit XML.
+// What diff found for one pair of files, as text and as JSON.
 #pragma once
 
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "app/command.hpp"
 #include "app/json.hpp"
@@ -23,8 +22,9 @@ struct PairReport {
   Exit exit() const;
 };
 
+// Why the two differ, on one line.
+std::string reasons_text(const PairReport& report);
 std::string report_text(const PairReport& report);
 JsonObject report_json(const PairReport& report);
-std::string junit_text(const std::vector<PairReport>& reports);
 
 }  // namespace sdfbake

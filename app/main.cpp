@@ -42,6 +42,12 @@ constexpr Subcommand kSubcommands[] = {
     {"devices", "List the GPUs and the CPU's vector instructions", make_devices_command},
 };
 
+std::vector<std::string> subcommand_names() {
+  std::vector<std::string> names;
+  for (const Subcommand& subcommand : kSubcommands) names.emplace_back(subcommand.name);
+  return names;
+}
+
 std::string overview() {
   std::string text = "Subcommands (the first is the default; each has --help):\n";
   for (const Subcommand& subcommand : kSubcommands) {
@@ -103,7 +109,7 @@ Exit run(std::vector<std::string> words, std::unique_ptr<Command>& command) {
   const Subcommand& subcommand = take_subcommand(words);
   command = subcommand.make();
   Parser parser(std::string(subcommand.name), std::string(subcommand.summary),
-                &subcommand == kSubcommands ? overview() : "");
+                &subcommand == kSubcommands ? overview() : "", subcommand_names());
   Common common;
   Limits limits;
   bool quiet = false;

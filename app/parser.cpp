@@ -39,6 +39,7 @@ struct Rule {
 
 struct Parser::State {
   std::string name;
+  std::vector<std::string> subcommands;
   CLI::App app;
   std::string heading = "Options";
   std::string config_path;
@@ -55,7 +56,7 @@ struct Parser::State {
 
   void collect() {
     if (app.count("--config") > 0) {
-      for (const Setting& setting : read_config(config_path, name)) {
+      for (const Setting& setting : read_config(config_path, name, subcommands)) {
         const auto found = options.find("--" + setting.name);
         if (found == options.end()) {
           throw Error(Fault::kUsage, setting.place,
@@ -118,9 +119,11 @@ struct Parser::State {
   }
 };
 
-Parser::Parser(const std::string& name, const std::string& summary, const std::string& footer)
+Parser::Parser(const std::string& name, const std::string& summary, const std::string& footer,
+               std::vector<std::string> subcommands)
     : state_(std::make_unique<State>()) {
   state_->name = name;
+  state_->subcommands = std::move(subcommands);
   CLI::App& app = state_->app;
   app.name("sdfbake " + name)->description(summary)->footer(footer);
   app.get_formatter()->column_width(34);

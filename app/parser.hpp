@@ -15,7 +15,9 @@ class Parser {
   // and the text are put before the cause.
   using Take = std::function<void(const std::string&)>;
 
-  Parser(const std::string& name, const std::string& summary, const std::string& footer);
+  // `subcommands` are all that a configuration file may have sections for.
+  Parser(const std::string& name, const std::string& summary, const std::string& footer,
+         std::vector<std::string> subcommands);
   ~Parser();
 
   // Arguments that must be there: exactly one, or one or more.

@@ -2,7 +2,7 @@
 
 #include "app/console.hpp"
 #include "app/json.hpp"
-#include "app/preview_path.hpp"
+#include "app/values.hpp"
 #include "core/preview/preview.hpp"
 #include "io/field/field_file.hpp"
 #include "io/field/png.hpp"
@@ -18,11 +18,7 @@ class PreviewCommand : public Command {
     parser.option("-o,--output", "PICTURE.png", "Default: beside the field",
                   [this](const std::string& text) { output_ = to_picture_path(text); });
     parser.option("--at", "X,Y,Z", "The point that the slices pass through (default: the middle)",
-                  [this](const std::string& text) {
-                    const auto parts = split(text, ',', 3);
-                    options_.through_world = {to_number(parts[0]), to_number(parts[1]),
-                                              to_number(parts[2])};
-                  });
+                  [this](const std::string& text) { options_.through_world = to_point(text); });
     parser.option("--size", "PIXELS", "The side of each of the four panels (default: 400)",
                   [this](const std::string& text) {
                     options_.panel_pixels = static_cast<int>(to_integer(text, 160, 2000));

@@ -4,7 +4,6 @@
 
 #include <array>
 #include <cmath>
-#include <utility>
 
 namespace sdfbake {
 namespace {
@@ -22,11 +21,6 @@ JsonObject timings_json(const Timings& timings) {
 }
 
 }  // namespace
-
-double Stopwatch::lap_ms() {
-  const auto before = std::exchange(start_, std::chrono::steady_clock::now());
-  return std::chrono::duration<double, std::milli>(start_ - before).count();
-}
 
 Warnings warnings_beside_error(const Report& report) {
   Warnings others;

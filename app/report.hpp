@@ -1,7 +1,6 @@
 // What became of one input of bake or verify.
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -10,15 +9,6 @@
 #include "core/error.hpp"
 
 namespace sdfbake {
-
-class Stopwatch {
- public:
-  // The milliseconds since the start or the last lap.
-  double lap_ms();
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
 
 struct Timings {
   double read_ms = 0;

@@ -4,6 +4,7 @@
 #include "app/backends.hpp"
 #include "app/bake_settings.hpp"
 #include "app/batch.hpp"
+#include "app/stopwatch.hpp"
 #include "core/bake.hpp"
 
 namespace sdfbake {

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <charconv>
+#include <climits>
 #include <cmath>
+#include <span>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -24,6 +26,10 @@ bool read_number(std::string_view text, T& value) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   return error == std::errc() && end == text.data() + text.size() && std::isfinite(value);
+}
+
+Vec3d point_of(std::span<const std::string_view> parts) {
+  return {to_number(parts[0]), to_number(parts[1]), to_number(parts[2])};
 }
 
 }  // namespace
@@ -86,6 +92,33 @@ size_t to_choice(std::string_view text, const std::vector<std::string>& choices)
 std::string to_path(std::string_view text) {
   if (text.empty()) expect("a path");
   return std::string(text);
+}
+
+std::filesystem::path to_picture_path(std::string_view text) {
+  std::filesystem::path path = to_path(text);
+  if (path.extension() != ".png" && path.extension() != ".PNG") {
+    throw Error(Fault::kUsage, {}, "pictures are written as PNG", "end the name in .png");
+  }
+  return path;
+}
+
+Vec3d to_point(std::string_view text) { return point_of(split(text, ',', 3)); }
+
+Index3 to_dims(std::string_view text) {
+  const std::vector<std::string_view> parts = split(text, ',', 3);
+  Index3 dims{};
+  for (int axis = 0; axis < 3; ++axis) dims[axis] = to_integer(parts[axis], 1, INT_MAX);
+  return dims;
+}
+
+Box<double> to_bounds(std::string_view text) {
+  const std::vector<std::string_view> parts = split(text, ',', 6);
+  const Box<double> box = {point_of(parts), point_of(std::span(parts).subspan(3))};
+  if (box.empty()) {
+    throw Error(Fault::kUsage, {}, "the first corner is above the second",
+                "give the low corner first");
+  }
+  return box;
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator, size_t count) {

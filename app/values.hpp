@@ -3,9 +3,12 @@
 
 #include <array>
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "core/grid.hpp"
 
 namespace sdfbake {
 
@@ -43,6 +46,13 @@ T to_named(std::string_view text, const std::array<Named<T>, Count>& table) {
 }
 
 std::string to_path(std::string_view text);
+// Insisting on .png keeps a slip of the hand from overwriting a field with its picture.
+std::filesystem::path to_picture_path(std::string_view text);
+
+// "X,Y,Z", "NX,NY,NZ" and "X0,Y0,Z0,X1,Y1,Z1".
+Vec3d to_point(std::string_view text);
+Index3 to_dims(std::string_view text);
+Box<double> to_bounds(std::string_view text);
 
 // Exactly `count` parts.
 std::vector<std::string_view> split(std::string_view text, char separator, size_t count);

@@ -58,7 +58,7 @@ class GpuTest : public testing::Test {
   }
 
   Exit run(const std::unique_ptr<Command>& command, std::vector<std::string> words) {
-    Parser parser("test", "", "");
+    Parser parser("test", "", "", {});
     command->declare(parser);
     words.insert(words.end(), {"-r", "32", "-o", folder_.path()});
     EXPECT_TRUE(parser.parse(words));
