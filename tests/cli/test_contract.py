@@ -1,5 +1,6 @@
 """What scripts rely on: flags, exit codes and JSON fields. Add to these lists; never take from them."""
 
+import json
 import os
 import re
 from pathlib import Path
@@ -16,12 +17,35 @@ FLAGS = {
     "bake": BAKE_FLAGS,
     "verify": BAKE_FLAGS,
     "diff": "--tolerance --common-band --picture --junit",
-    "info": "",
+    "info": "--resolution --voxel-size",
     "preview": "--output --at --size",
     "devices": "",
 }
 REPORT_FIELDS = ["status", "backend", "triangles", "voxel_size", "active_voxels", "hash", "warnings", "error"]
 BAKE_FIELDS = ["schema", "input", "output", *REPORT_FIELDS, "timings_ms"]
+
+# The fields of every other kind of line, by the command that prints it.
+OTHER_FIELDS = {
+    "diff a.raw a.raw": """schema a b status equal max_error rms_error compared over_tolerance sign_flips not_finite
+        other_faces worst_position reasons warnings error""",
+    "info a.obj": """schema input status kind triangles vertices patches bounds size area closed holes open_edges
+        buried_triangles shared_walls inside_out reversed_triangles mirrored_parts unorientable_patches
+        degenerate_triangles duplicate_triangles opposite_twins non_manifold_edges bake.voxel_size bake.dims
+        bake.active_voxels bake.memory_bytes bake.vdb_bytes warnings error""",
+    "info a.raw": """schema input status kind format name dims origin voxel_size inside_band outside_band signed half
+        closest_face active_voxels range hash made_by.version made_by.options made_by.input_hash warnings error""",
+    "info missing.obj": "schema input status error",
+    "preview a.raw --size 160": "schema input output width height",
+    "devices": "schema backend threads instruction_sets memory_bytes",
+}
+SIDECAR_FIELDS = """format_version dims origin voxel_size dtype signed band_units inside_band outside_band inside_limit
+    outside_limit half closest_face first_index lattice_origin active_voxels hash sdfbake_version input_hash options
+    files"""
+
+
+def fields_in(line):
+    nested = {f"{name}.{inner}" for name, value in line.items() if isinstance(value, dict) for inner in value}
+    return set(line) | nested
 
 
 def flags_in(text):
@@ -33,6 +57,15 @@ def test_flags_stay_and_are_documented(sdfbake, subcommand):
     offered = flags_in(sdfbake(subcommand, "--help").stdout)
     assert flags_in(f"{COMMON_FLAGS} {FLAGS[subcommand]}") <= offered
     assert offered <= flags_in((ROOT / "docs" / "commands.md").read_text())
+
+
+def test_short_flags_stay(sdfbake):
+    write_box("a.obj")
+    assert sdfbake("a.obj", "-o", "short.vdb", "-r", 8, "-q").stderr == ""
+    sdfbake("a.obj", "--output", "long.vdb", "--resolution", 8)
+    assert Path("short.vdb").read_bytes() == Path("long.vdb").read_bytes()
+    assert sdfbake("info", "a.obj", "-r", 8).stdout == sdfbake("info", "a.obj", "--resolution", 8).stdout
+    assert sdfbake("-h").stdout == sdfbake("--help").stdout
 
 
 def test_help_names_every_subcommand(sdfbake):
@@ -52,6 +85,29 @@ def test_bake_json_has_its_fields(sdfbake, backend):
     assert re.fullmatch("[0-9a-f]{32}", digest)
     assert active > 0
     assert list(timings) == ["read", "compute", "write", "total", *(["device"] if backend == "cuda" else [])]
+
+
+@pytest.mark.parametrize("command", OTHER_FIELDS)
+def test_other_json_keeps_its_fields(sdfbake, command):
+    write_box("a.obj")
+    sdfbake("a.obj", "-o", "a.raw", "-r", 8)
+    line = sdfbake.json(*command.split(), code=3 if "missing" in command else 0)[0]
+    assert set(OTHER_FIELDS[command].split()) <= fields_in(line)
+    assert line["schema"] == 1
+
+
+def test_sidecar_keeps_its_fields(sdfbake):
+    sdfbake(CUBE, "-o", "a.raw", "-r", 8)
+    assert set(SIDECAR_FIELDS.split()) <= fields_in(json.loads(Path("a.raw.json").read_text()))
+
+
+def test_each_exit_code_keeps_its_meaning(sdfbake):
+    sdfbake(CUBE, "-o", "a.raw", "-r", 8, code=0)
+    sdfbake(CUBE, "-o", "b.raw", "-r", 8, "--offset-voxels", 0.5)
+    sdfbake("diff", "a.raw", "b.raw", code=1)
+    sdfbake(CUBE, "--no-such-option", code=2)
+    sdfbake("missing.obj", code=3)
+    sdfbake(CUBE, "-o", "a.raw/b.raw", "-r", 8, code=4)
 
 
 def test_failed_and_skipped_lines_have_the_same_fields(sdfbake):
