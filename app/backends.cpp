@@ -73,7 +73,7 @@ void Backends::run(bool on_gpu, Warnings& warnings, const std::function<void(Bac
     } catch (...) {
       const Error error = current_error();
       if (settings_.kind == BackendKind::kCuda || error.fault() != Fault::kMachine) throw;
-      warnings.add("gpu", fmt::format("using the CPU, because the GPU failed: {}", error.cause()));
+      warnings.add("gpu", fmt::format("using the CPU in place of the GPU: {}", error.cause()));
       const std::scoped_lock lock(mutex_);
       gpu_failed_ = true;
     }
