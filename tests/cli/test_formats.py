@@ -8,9 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import BRACKET, KNOT, PROGRAM, ROOT, read_raw
+from support import BRACKET, FORMATS, KNOT, PROGRAM, ROOT, read_raw
 
-FORMATS = ["vdb", "raw", "nvdb", "npy", "nrrd", "sdf"]
 VOXEL = 0.05
 
 

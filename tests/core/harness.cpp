@@ -105,14 +105,6 @@ testing::AssertionResult agrees(const Field& field, const Truth& truth, size_t s
   return testing::AssertionSuccess();
 }
 
-void for_each_sample(const IndexBox& box, const std::function<void(Index3)>& visit) {
-  for (int64_t x = box.low.x; x <= box.high.x; ++x) {
-    for (int64_t y = box.low.y; y <= box.high.y; ++y) {
-      for (int64_t z = box.low.z; z <= box.high.z; ++z) visit({x, y, z});
-    }
-  }
-}
-
 double largest_step(const Field& field) {
   double step = 0;
   for_each_sample(field.grid.box, [&](Index3 index) {

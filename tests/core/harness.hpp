@@ -3,12 +3,12 @@
 
 #include <gtest/gtest.h>
 
-#include <functional>
 #include <string>
 #include <vector>
 
 #include "core/bake.hpp"
 #include "tests/core/shapes.hpp"
+#include "tests/samples.hpp"
 
 namespace sdfbake {
 
@@ -51,7 +51,6 @@ struct Truth {
 std::vector<Index3> some_samples(const Field& field, size_t count);
 testing::AssertionResult agrees(const Field& field, const Truth& truth, size_t samples = 3000);
 
-void for_each_sample(const IndexBox& box, const std::function<void(Index3)>& visit);
 // The largest difference between neighbouring samples, in voxels.
 double largest_step(const Field& field);
 

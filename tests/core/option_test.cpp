@@ -2,7 +2,6 @@
 #include <cmath>
 
 #include "tests/core/harness.hpp"
-#include "tests/face_at.hpp"
 
 namespace sdfbake {
 namespace {

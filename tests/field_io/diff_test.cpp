@@ -3,8 +3,8 @@
 #include <random>
 
 #include "core/field_builder.hpp"
-#include "tests/face_at.hpp"
 #include "tests/field_io/support.hpp"
+#include "tests/samples.hpp"
 
 namespace sdfbake {
 namespace {

@@ -16,19 +16,14 @@ namespace nanotools = nanovdb;
 #endif
 
 #include "tests/field_io/support.hpp"
+#include "tests/samples.hpp"
 
 namespace sdfbake {
 namespace {
 
-template <class Visit>
-void for_each_sample(IndexBox box, Visit visit) {
-  const Box<int> around = box.grown(1).as<int>();
-  for (int x = around.low.x; x <= around.high.x; ++x) {
-    for (int y = around.low.y; y <= around.high.y; ++y) {
-      for (int z = around.low.z; z <= around.high.z; ++z)
-        visit(nanovdb::Coord(x, y, z), Index3{x, y, z});
-    }
-  }
+nanovdb::Coord coord_of(Index3 index) {
+  const Vec3i at = index.as<int32_t>();
+  return {at.x, at.y, at.z};
 }
 
 template <class Stored>
@@ -52,7 +47,8 @@ class NanoVdb : public FolderTest {
     EXPECT_EQ(field.grid.voxel_size, 0.5);
     EXPECT_EQ(count_active(field), grid.activeVoxelCount());
     int wrong = 0;
-    for_each_sample(field.grid.box, [&](nanovdb::Coord at, Index3 index) {
+    for_each_sample(field.grid.box.grown(1), [&](Index3 index) {
+      const nanovdb::Coord at = coord_of(index);
       const float value = values.getValue(at);
       wrong += value_at(field, index) != (values.isActive(at) ? value : std::copysign(1.5F, value));
     });
@@ -70,7 +66,8 @@ TEST_F(NanoVdb, ReadsEverySample) {
     EXPECT_EQ(grid.activeVoxelCount(), count_active(field));
     const auto values = grid.getAccessor();
     int wrong = 0;
-    for_each_sample(field.grid.box, [&](nanovdb::Coord at, Index3 index) {
+    for_each_sample(field.grid.box.grown(1), [&](Index3 index) {
+      const nanovdb::Coord at = coord_of(index);
       const float value = value_at(field, index);
       const bool active = value > -field.inside_limit && value < field.outside_limit;
       wrong += values.isActive(at) != active ||

@@ -6,8 +6,8 @@
 #include <random>
 #include <sstream>
 
-#include "tests/face_at.hpp"
 #include "tests/field_io/support.hpp"
+#include "tests/samples.hpp"
 
 namespace sdfbake {
 namespace {

@@ -21,25 +21,20 @@ FieldLayout small_layout(Band band) {
 Field sampled(const FieldLayout& layout, const std::function<TestSample(Index3)>& sample) {
   FieldBuilder builder(layout);
   const IndexBox box = layout.grid.box;
-  const Index3 low = cell_start(box.low, kBrickSide);
-  for (Index3 first = low; first.x <= box.high.x; first.x += kBrickSide) {
-    for (first.y = low.y; first.y <= box.high.y; first.y += kBrickSide) {
-      for (first.z = low.z; first.z <= box.high.z; first.z += kBrickSide) {
-        BrickMask active = {};
-        std::array<float, kBrickSamples> values = {};
-        std::array<int32_t, kBrickSamples> faces = {};
-        for (int n = 0; n < kBrickSamples; ++n) {
-          const Index3 index = first + sample_offset(n).as<int64_t>();
-          if (!box.holds(index)) continue;
-          const auto [value, face] = sample(index);
-          values[n] = value;
-          faces[n] = face;
-          active.set(n, !(value <= -layout.inside_limit || value >= layout.outside_limit));
-        }
-        builder.add_brick(first, active, values, faces);
-      }
+  for_each_cell(box, kBrickSide, [&](Index3 first) {
+    BrickMask active = {};
+    std::array<float, kBrickSamples> values = {};
+    std::array<int32_t, kBrickSamples> faces = {};
+    for (int n = 0; n < kBrickSamples; ++n) {
+      const Index3 index = first + sample_offset(n).as<int64_t>();
+      if (!box.holds(index)) continue;
+      const auto [value, face] = sample(index);
+      values[n] = value;
+      faces[n] = face;
+      active.set(n, !(value <= -layout.inside_limit || value >= layout.outside_limit));
     }
-  }
+    builder.add_brick(first, active, values, faces);
+  });
   return std::move(builder).finish();
 }
 

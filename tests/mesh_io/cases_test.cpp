@@ -1,12 +1,12 @@
 // The sample files in tests/cases, and files that are not meshes at all.
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "tests/mesh_io/reading.hpp"
+#include "tests/scratch_folder.hpp"
 
 namespace sdfbake {
 namespace {
@@ -102,8 +102,6 @@ TEST(Memory, MeshPastTheLimitIsTheMachinesFault) {
 
 class LoadFile : public testing::Test {
  protected:
-  void TearDown() override { std::filesystem::remove(path_); }
-
   static void expect_refused(const std::string& path, const std::string& says, Fault fault,
                              uint64_t max_memory_bytes = UINT64_MAX) {
     try {
@@ -116,7 +114,8 @@ class LoadFile : public testing::Test {
     }
   }
 
-  const std::string path_ = testing::TempDir() + "sdfbake-load-" + std::to_string(getpid());
+  const ScratchFolder folder_;
+  const std::string path_ = folder_.path() / "mesh";
 };
 
 TEST_F(LoadFile, GivesEveryByteOfALargeFile) {

@@ -1,31 +1,17 @@
 // Any bytes, named SDFBAKE_FUZZ_FILE, give either a field that can be used or an input Error that
 // names a file. An input that starts with a brace is a sidecar, a zero byte, and then the file.
-#include <unistd.h>
-
 #include <cstdlib>
 #include <fstream>
 
 #include "core/diff.hpp"
 #include "core/parallel.hpp"
 #include "io/field/field_file.hpp"
+#include "tests/scratch_folder.hpp"
 
 namespace {
 
 using namespace sdfbake;
 namespace fs = std::filesystem;
-
-struct Scratch {
-  Scratch() {
-    fs::create_directories(folder);
-    limit_threads(1);
-  }
-  ~Scratch() {
-    std::error_code ignored;
-    fs::remove_all(folder, ignored);
-  }
-
-  fs::path folder = fs::temp_directory_path() / ("sdfbake-fuzz-" + std::to_string(getpid()));
-};
 
 // The same bytes serve as the companion.
 void lay_out(const fs::path& path, std::string_view bytes) {
@@ -44,8 +30,9 @@ void lay_out(const fs::path& path, std::string_view bytes) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  static const Scratch scratch;
-  const fs::path path = scratch.folder / SDFBAKE_FUZZ_FILE;
+  static const ScratchFolder scratch;
+  limit_threads(1);
+  const fs::path path = scratch.path() / SDFBAKE_FUZZ_FILE;
   lay_out(path, {reinterpret_cast<const char*>(data), size});
   read_record(path);
   // The rest of a VDB file is read by OpenVDB, in a process of its own.
