@@ -19,7 +19,7 @@ class Piece {
  public:
   // Room for at least `bytes` more. Write there, then say with advance() how much was used.
   char* room(size_t bytes) {
-    if (size_ + bytes > memory_.size()) {
+    if (bytes > memory_.size() - size_) {
       Buffer<char> larger(2 * size_ + bytes);
       if (size_ > 0) std::memcpy(larger.data(), memory_.data(), size_);
       memory_.swap(larger);
