@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
+#include <map>
 #include <string_view>
 
 #include "app/values.hpp"
@@ -12,6 +13,11 @@
 
 namespace sdfbake {
 namespace {
+
+struct Line {
+  std::string text;
+  Place place;
+};
 
 // A comment starts at a '#' or ';' that begins the text or follows a space.
 std::string_view without_comment(std::string_view text) {
@@ -55,8 +61,8 @@ Setting setting_of(std::string_view line, const Place& place) {
 std::vector<Setting> read_config(const std::string& path, const std::string& command,
                                  const std::vector<std::string>& commands) {
   std::ifstream file(path);
-  std::vector<Setting> settings;
-  bool applies = true;
+  std::map<std::string, std::vector<Line>> sections;
+  std::vector<Line>* lines = &sections[""];
   Place place{path};
   for (std::string text; std::getline(file, text);) {
     ++place.line;
@@ -69,14 +75,21 @@ std::vector<Setting> read_config(const std::string& path, const std::string& com
         throw Error(Fault::kUsage, place, fmt::format("there is no subcommand '{}'", section),
                     "name a section after its subcommand, such as [bake]");
       }
-      applies = section == command;
-    } else if (applies && !bare.empty()) {
-      settings.push_back(setting_of(line, place));
+      lines = &sections[std::string(section)];
+    } else if (!bare.empty()) {
+      lines->push_back({std::string(line), place});
     }
   }
   if (!file.eof()) {
     throw Error(Fault::kUsage, {path}, "cannot read the configuration: " + errno_text(errno),
                 "check the path given to --config");
+  }
+
+  const bool borrows = command == "verify" && !sections.contains(command);
+  std::vector<Setting> settings;
+  for (const std::string& section : {std::string(), borrows ? std::string("bake") : command}) {
+    for (const Line& line : sections[section])
+      settings.push_back(setting_of(line.text, line.place));
   }
   return settings;
 }

@@ -15,8 +15,8 @@ struct Setting {
   Place place;
 };
 
-// The settings before the first section and in the section [command]. Throws a usage Error,
-// also for a section that is none of `commands`.
+// The settings before the first section and in the section [command]. With no section of its own,
+// verify takes bake's. Throws a usage Error, also for a section that is none of `commands`.
 std::vector<Setting> read_config(const std::string& path, const std::string& command,
                                  const std::vector<std::string>& commands);
 

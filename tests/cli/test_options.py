@@ -195,6 +195,13 @@ def test_config_file_stands_for_options(sdfbake):
     assert Path("a.vdb").read_bytes() == Path("b.vdb").read_bytes()
 
 
+def test_verify_checks_the_configured_bake_unless_it_has_its_own_section(sdfbake):
+    Path("bake.toml").write_text("[bake]\nvoxel-size = 0.25\noutput = fields\n")
+    assert sdfbake.json("verify", BRACKET, "--config", "bake.toml")[0]["voxel_size"] == 0.25
+    Path("bake.toml").write_text("[bake]\nvoxel-size = 0.25\n[verify]\nresolution = 16\n")
+    assert sdfbake.json("verify", BRACKET, "--config", "bake.toml")[0]["voxel_size"] == 0.125
+
+
 def test_command_line_overrides_the_config_file(sdfbake):
     Path("bake.ini").write_text("resolution = 8\nband = 5\nunsigned = true\n")
     typed = ["--voxel-size", 0.1, "--band", 4]
