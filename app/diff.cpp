@@ -16,6 +16,7 @@
 #include "io/field/field_file.hpp"
 #include "io/field/output_file.hpp"
 #include "io/field/png.hpp"
+#include "io/mesh/read_mesh.hpp"
 
 namespace sdfbake {
 namespace {
@@ -25,6 +26,15 @@ namespace fs = std::filesystem;
 bool is_folder(const fs::path& path) {
   std::error_code unreadable;
   return fs::is_directory(path, unreadable);
+}
+
+// A slip of the hand must not put the report in the place of a mesh, a field or a sidecar.
+fs::path to_report_path(const std::string& text) {
+  fs::path path = to_path(text);
+  if (has_mesh_extension(path) || format_of(path.extension() == ".json" ? path.stem() : path)) {
+    throw Error(Fault::kUsage, {}, "that is a mesh's or a field's name", "end it in .xml");
+  }
+  return path;
 }
 
 // Files pair up by their paths below the folders. Where each folder has just one field of a name,
@@ -81,12 +91,7 @@ class DiffCommand : public Command {
     parser.option("--picture", "PICTURE.png", "Draw the slice with the worst sample",
                   [this](const std::string& text) { picture_path_ = to_picture_path(text); });
     parser.option("--junit", "REPORT.xml", "Write a JUnit report, with a test for each pair",
-                  [this](const std::string& text) {
-                    junit_path_ = to_path(text);
-                    if (format_of(junit_path_)) {
-                      throw Error(Fault::kUsage, {}, "that is a field's name", "end it in .xml");
-                    }
-                  });
+                  [this](const std::string& text) { junit_path_ = to_report_path(text); });
   }
 
   Exit run(const Common& common) override {
@@ -117,11 +122,14 @@ class DiffCommand : public Command {
  private:
   std::vector<PairReport> find_pairs() const {
     if (!is_folder(a_) && !is_folder(b_)) return {{b_, to_path(a_), to_path(b_)}};
+    // As a failed pair, it reaches the JSON and the JUnit report too.
+    const auto failed = [&](const std::string& path, const std::string& cause) {
+      const Error error(Fault::kInput, {path}, cause, "check the paths");
+      return std::vector<PairReport>{{.name = path, .a = a_, .b = b_, .error = error}};
+    };
     for (const std::string& path : {a_, b_}) {
       std::error_code unreadable;
-      if (!fs::exists(path, unreadable)) {
-        throw Error(Fault::kInput, {path}, "no such file or folder", "check the path");
-      }
+      if (!fs::exists(path, unreadable)) return failed(path, "no such file or folder");
       if (!is_folder(path)) {
         throw Error(Fault::kUsage, {path}, "a file cannot be compared with a folder",
                     "name two fields or two folders");
@@ -129,10 +137,7 @@ class DiffCommand : public Command {
     }
     std::vector<PairReport> pairs = pair_folders(a_, b_);
     // A regression test that compared nothing must not pass.
-    if (pairs.empty()) {
-      throw Error(Fault::kInput, {a_}, fmt::format("neither it nor {} holds a field", b_),
-                  "check the paths");
-    }
+    if (pairs.empty()) return failed(a_, fmt::format("neither it nor {} holds a field", b_));
     return pairs;
   }
 

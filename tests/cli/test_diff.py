@@ -149,3 +149,18 @@ def test_comparing_nothing_is_an_error(sdfbake, folders):
     sdfbake("diff", "a/same.raw", "nowhere.vdb", code=3)
     sdfbake("diff", "a", "b/same.raw", code=2)
     sdfbake("diff", "a", "b", "--tolerance", -1, code=2)
+
+
+@pytest.mark.parametrize("sides", [("a", "nowhere"), ("nowhere", "a"), ("empty", "empty")])
+def test_folder_that_gives_nothing_to_compare_reaches_the_reports(sdfbake, folders, sides):
+    os.mkdir("empty")
+    (found,) = sdfbake.json("diff", *sides, "--junit", "report.xml", code=3)
+    assert (found["status"], found["equal"]) == ("failed", False)
+    assert ElementTree.parse("report.xml").getroot().get("errors") == "1"
+
+
+@pytest.mark.parametrize("name", ["hero.obj", "hero.STL", "hero.vdb", "hero.raw.json"])
+def test_report_never_replaces_a_mesh_or_a_field(sdfbake, folders, name):
+    Path(name).write_text("precious")
+    sdfbake("diff", "a", "b", "--junit", name, code=2)
+    assert Path(name).read_text() == "precious"
