@@ -29,6 +29,7 @@ class InfoCommand : public Command {
     parser.option("--voxel-size", "S", "Likewise, in mesh units", [this](const std::string& text) {
       options_.grid.voxel_size = to_positive(text);
     });
+    parser.flag("--strict", strict_, "A warning, such as a wrong hash, is an error");
     parser.excludes("--resolution", {"--voxel-size"});
   }
 
@@ -75,6 +76,7 @@ class InfoCommand : public Command {
       } else {
         describe_field(path, out);
       }
+      if (strict_) out.warnings.refuse_any();
     } catch (...) {
       return report(path, current_error(path.string()), common);
     }
@@ -90,6 +92,7 @@ class InfoCommand : public Command {
 
   std::vector<std::string> inputs_;
   BakeOptions options_;
+  bool strict_ = false;
 };
 
 }  // namespace

@@ -77,9 +77,9 @@ void describe_bake(const MeshMeasures& measures, const BakeOptions& options, Des
     out.json.add("bake", JsonObject()
                              .add("voxel_size", grid.voxel_size)
                              .add("dims", grid.dims())
-                             .add("active_voxels", std::round(plan.estimate.active_voxels))
-                             .add("memory_bytes", std::round(plan.estimate.memory_bytes))
-                             .add("vdb_bytes", std::round(vdb_bytes)));
+                             .add("active_voxels", std::llround(plan.estimate.active_voxels))
+                             .add("memory_bytes", std::llround(plan.estimate.memory_bytes))
+                             .add("vdb_bytes", std::llround(vdb_bytes)));
   } catch (const Error& error) {
     out.warnings.add("no-bake", fmt::format("a bake would be refused: {}", error.what()));
     out.json.add("bake", std::optional<bool>());

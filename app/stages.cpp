@@ -23,9 +23,7 @@ constexpr double kComputedShare = 0.8;
 
 void Stages::note(const Warnings& about_input) {
   report_.warnings.add(about_input);
-  if (!settings_.strict || about_input.all().empty()) return;
-  const Warning& first = about_input.all().front();
-  throw Error(Fault::kInput, first.place, first.message, "--strict makes this an error");
+  if (settings_.strict) about_input.refuse_any();
 }
 
 Mesh Stages::parse(Buffer<char> bytes) {

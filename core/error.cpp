@@ -62,6 +62,12 @@ bool Warnings::has(const std::string& kind) const {
                      [&](const Warning& warning) { return warning.kind == kind; });
 }
 
+void Warnings::refuse_any() const {
+  if (warnings_.empty()) return;
+  const Warning& first = warnings_.front();
+  throw Error(Fault::kInput, first.place, first.message, "--strict makes this an error");
+}
+
 std::vector<std::string> Warnings::texts(const std::string& file) const {
   std::vector<std::string> lines;
   lines.reserve(warnings_.size());

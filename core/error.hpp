@@ -59,6 +59,8 @@ class Warnings {
 
   const std::vector<Warning>& all() const { return warnings_; }
   bool has(const std::string& kind) const;
+  // For --strict: throws the first, if there is one, as an input Error.
+  void refuse_any() const;
   // Warning::text of each.
   std::vector<std::string> texts(const std::string& file = {}) const;
 

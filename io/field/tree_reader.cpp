@@ -93,7 +93,8 @@ void TreeReader::count_tile_cells(int side, int cell_side, uint64_t& total) cons
   if (total > kMostCells) {
     file_.fail(
         fmt::format("its tiles cover more than {} cells of {}^3 samples", kMostCells, cell_side),
-        "rebuild it as a narrow-band level set, or crop it");
+        record_ ? "it was damaged or edited after the bake, so bake it again"
+                : "rebuild it as a narrow-band level set, or crop it");
   }
 }
 

@@ -17,7 +17,7 @@ FLAGS = {
     "bake": BAKE_FLAGS,
     "verify": BAKE_FLAGS,
     "diff": "--tolerance --common-band --picture --junit",
-    "info": "--resolution --voxel-size",
+    "info": "--resolution --voxel-size --strict",
     "preview": "--output --at --size",
     "devices": "",
 }

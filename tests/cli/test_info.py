@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from support import BRACKET, CASES, read_raw, write_box, write_broken
+from support import BRACKET, CASES, FORMATS, read_raw, write_box, write_broken
 
 
 def test_a_clean_mesh(sdfbake):
@@ -39,6 +39,7 @@ def test_the_estimate_is_near_the_bake(sdfbake):
     assert estimate["voxel_size"] == baked["voxel_size"]
     assert estimate["active_voxels"] == pytest.approx(baked["active_voxels"], rel=0.3)
     assert estimate["vdb_bytes"] == pytest.approx(os.path.getsize("a.vdb"), rel=0.3)
+    assert all(isinstance(estimate[count], int) for count in ("active_voxels", "memory_bytes", "vdb_bytes"))
     assert estimate["memory_bytes"] > 4 * baked["active_voxels"]
 
 
@@ -74,3 +75,15 @@ def test_a_bad_file_does_not_stop_the_rest(sdfbake):
     sdfbake("all/b.obj", "-r", 8, "--format", "raw", "--closest-face")
     found = [(about["input"], about["status"]) for about in sdfbake.json("info", "all", code=3)]
     assert found == [("all/a.obj", "failed"), ("all/b.obj", "ok"), ("all/b.raw", "ok")]
+
+
+@pytest.mark.parametrize("extension", FORMATS)
+def test_strict_fails_on_a_field_that_was_damaged_in_the_middle(sdfbake, extension):
+    path = Path(f"a.{extension}")
+    sdfbake(BRACKET, "-r", 64, "-o", path)
+    sdfbake("info", path, "--strict")
+    content = bytearray(path.read_bytes())
+    start = len(content) * 9 // 10
+    content[start : start + 4096] = bytes(4096)
+    path.write_bytes(content)
+    assert sdfbake.json("info", path, "--strict", code=3)[0]["status"] == "failed"
