@@ -9,6 +9,7 @@
 
 #include "app/console.hpp"
 #include "app/folders.hpp"
+#include "core/text.hpp"
 #include "io/mesh/read_mesh.hpp"
 
 namespace sdfbake {
@@ -29,6 +30,23 @@ fs::path output_of(const fs::path& input, const fs::path& relative,
   if (destination->is_file) return destination->path;
   fs::path output = destination->path.empty() ? input : destination->path / relative;
   return output.replace_extension(format_name(destination->format));
+}
+
+// Says so if the folder has meshes that cannot be read, which would else go missing unnoticed.
+FolderListing list_meshes(const fs::path& folder) {
+  FolderListing listing = list_files(folder, [](const fs::path& path) {
+    return has_mesh_extension(path) || has_foreign_mesh_extension(path);
+  });
+  std::vector<fs::path>& files = listing.files;
+  const auto foreign = std::stable_partition(files.begin(), files.end(), has_mesh_extension);
+  if (foreign != files.end()) {
+    log_info(fmt::format("{}: passed over {} that sdfbake does not read, such as {}; it reads {}",
+                         folder.string(),
+                         counted(files.end() - foreign, "file in a format", "files in formats"),
+                         foreign->string(), mesh_format_names(" and ")));
+  }
+  files.erase(foreign, files.end());
+  return listing;
 }
 
 void drop_repeats(std::vector<Job>& jobs) {
@@ -59,7 +77,7 @@ std::vector<Job> list_jobs(const std::vector<std::string>& inputs,
       jobs.push_back({input, output_of(input, input.filename(), destination)});
       continue;
     }
-    const FolderListing listing = list_files(input, has_mesh_extension);
+    const FolderListing listing = list_meshes(input);
     for (const fs::path& file : listing.files) {
       jobs.push_back({input / file, output_of(input / file, file, destination)});
     }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "io/mesh/formats.hpp"
@@ -67,6 +68,12 @@ std::string mesh_format_names(std::string_view last_separator) {
 }
 
 bool has_mesh_extension(const std::filesystem::path& path) { return format_of(path) != nullptr; }
+
+bool has_foreign_mesh_extension(const std::filesystem::path& path) {
+  constexpr std::array kForeign = {".3ds", ".3mf",  ".abc", ".blend", ".dae",  ".fbx",  ".gltf",
+                                   ".off", ".step", ".stp", ".usd",   ".usda", ".usdc", ".usdz"};
+  return std::ranges::find(kForeign, lower_case(path.extension().string())) != kForeign.end();
+}
 
 Mesh parse_mesh(std::string_view bytes, const std::string& name, Warnings& warnings,
                 uint64_t max_memory_bytes) {

@@ -18,6 +18,9 @@ std::string mesh_format_names(std::string_view last_separator);
 // Whether the extension is a mesh format's, in any letter case.
 bool has_mesh_extension(const std::filesystem::path& path);
 
+// Whether it is that of a common 3D format that sdfbake does not read.
+bool has_foreign_mesh_extension(const std::filesystem::path& path);
+
 // A copy of the file's bytes, so that nothing done to the file later can matter. Throws an input
 // Error if it cannot be read or changes meanwhile, and a machine Error if it is too large.
 Buffer<char> load_file(const std::filesystem::path& path, uint64_t max_memory_bytes = UINT64_MAX);

@@ -69,6 +69,14 @@ def test_terminal_gets_a_progress_bar(sdfbake, folder, source, label):
     assert shown.rfind(b"\r\x1b[K") > shown.rfind(b"\r["), "the bar is wiped at the end"
 
 
+def test_meshes_in_other_formats_are_passed_over_aloud(sdfbake):
+    write_box("in/a.obj")
+    for name in ("b.FBX", "c.gltf", "a.mtl"):
+        Path("in", name).touch()
+    assert "in: passed over 2 files" in sdfbake("in", "-o", "out", *SMALL).stderr
+    assert set(contents("out")) == {"a.vdb"}
+
+
 def test_batch_exits_with_its_highest_code(sdfbake):
     write_broken("in/a.obj")
     write_box("in/b.obj")
