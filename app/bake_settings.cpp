@@ -174,6 +174,11 @@ BakeSettings BakeArguments::settle() const {
 
 void BakeArguments::settle_output(BakeSettings& settings) const {
   if (output_ == "-") refuse("a field cannot go to standard output", "give -o a file or a folder");
+  const std::vector<std::string>& inputs = settings.inputs;
+  if (output_.empty() && inputs.size() == 2 && format_of(inputs[1]) && !names_a_folder(inputs[1])) {
+    refuse(fmt::format("'{}' is given as an input, but is a field's name", inputs[1]),
+           "put -o before the output");
+  }
   std::optional<FieldFormat> format = format_;
   const bool is_file = !names_a_folder(output_);
   if (is_file) {

@@ -106,6 +106,11 @@ Exit run(std::vector<std::string> words, std::unique_ptr<Command>& command) {
     return Exit::kSuccess;
   }
 
+  std::error_code unknown;
+  if (!words.empty() && words[0] == "help" && !std::filesystem::exists("help", unknown)) {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
   const Subcommand& subcommand = take_subcommand(words);
   command = subcommand.make();
   Parser parser(std::string(subcommand.name), std::string(subcommand.summary),

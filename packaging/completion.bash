@@ -1,9 +1,13 @@
 # shellcheck shell=bash
 # Bash completion for sdfbake. The options come from --help, so they are never out of date.
 _sdfbake() {
-  local program=${1/#\~/$HOME} word=$2 previous=$3 subcommand=bake choices=
+  local program=${1/#\~/$HOME} word=$2 previous=$3 subcommand=bake choices="" typed
   local subcommands="bake verify diff info preview devices"
-  [[ " $subcommands " == *" ${COMP_WORDS[1]} "* && $COMP_CWORD -gt 1 ]] && subcommand=${COMP_WORDS[1]}
+  for typed in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
+    [[ " $subcommands " == *" $typed "* ]] && subcommand=$typed && break
+  done
+  # Bash cuts --format=nv into three words.
+  [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD - 2]}
 
   case $previous in
     --format) choices="vdb raw nvdb npy nrrd sdf" ;;
@@ -12,7 +16,7 @@ _sdfbake() {
     --band-units) choices="voxels world" ;;
     *)
       if [[ $word == -* ]]; then
-        choices=$("$program" "$subcommand" --help 2>/dev/null | grep -oE -- '--[a-z][a-z-]*' | sort -u)
+        choices=$("${program//\\/}" "$subcommand" --help 2>/dev/null | grep -oE -- '--[a-z][a-z-]*' | sort -u)
       elif ((COMP_CWORD == 1)); then
         choices=$subcommands
       fi

@@ -36,7 +36,7 @@ void check_vdb(const FieldLayout& layout, const Storage& storage, Warnings& warn
   if (narrowest < 3 - 1e-9) {
     warnings.add("narrow-band",
                  fmt::format("the band is {} wide, narrower than the 3 that OpenVDB's "
-                             "level-set tools expect; use --band 3 if you need them",
+                             "level-set tools expect; widen --band to 3 voxels if you need them",
                              voxels_text(narrowest)));
   }
 }

@@ -40,6 +40,18 @@ def test_what_is_not_a_finite_number_is_refused_by_name(sdfbake, option):
         assert option in sdfbake(CUBE, "-o", "a.vdb", option, text, "-q", code=2).stderr
 
 
+@pytest.mark.parametrize("output", ["out.vdb", "out.npy"])
+def test_output_without_its_flag_bakes_nothing(sdfbake, output):
+    write_box("box.obj")
+    assert "-o before the output" in sdfbake("box.obj", output, code=2).stderr
+    assert list(contents(Path())) == ["box.obj"]
+
+
+@pytest.mark.parametrize("subcommand", [[], ["diff"]])
+def test_help_is_a_word_too(sdfbake, subcommand):
+    assert sdfbake("help", *subcommand).stdout == sdfbake(*subcommand, "--help").stdout
+
+
 def test_no_input_exits_2(sdfbake):
     assert "--help" in sdfbake(code=2).stderr
 
