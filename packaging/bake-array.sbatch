@@ -4,7 +4,7 @@
 #   sbatch --array=0-7 bake-array.sbatch meshes -o fields --voxel-size 0.02
 #
 # After a failure, submit the same line again: finished fields are skipped. To rerun only some
-# tasks, say how many there were: SHARDS=8 sbatch --array=3,5 bake-array.sbatch ...
+# shards, which count from 0, say how many there were: SHARDS=8 sbatch --array=3,5 ...
 # SDFBAKE names the program, if it is not on the PATH.
 #
 #SBATCH --job-name=sdfbake
@@ -12,11 +12,21 @@
 #SBATCH --requeue
 set -euo pipefail
 
+refuse() { echo "bake-array.sbatch: $*" >&2 && exit 2; }
+
+for argument in "$@"; do
+  [[ ${argument%%=*} != --shard ]] || refuse "leave out --shard: each task gets its own"
+done
+
 task=${SLURM_ARRAY_TASK_ID:?submit this script with --array=0-N}
-if [[ -z ${SHARDS:-} ]] && ((SLURM_ARRAY_TASK_COUNT != SLURM_ARRAY_TASK_MAX + 1)); then
-  echo "the array must run from 0 without gaps, unless SHARDS gives the number of shards" >&2
-  exit 2
+if [[ -n ${SHARDS:-} ]]; then
+  ((SLURM_ARRAY_TASK_MAX < SHARDS)) || refuse "with SHARDS=$SHARDS, tasks run from 0 to $((SHARDS - 1))"
+  shard=$task/$SHARDS
+else
+  first=${SLURM_ARRAY_TASK_MIN:-0} step=${SLURM_ARRAY_TASK_STEP:-1} count=$SLURM_ARRAY_TASK_COUNT
+  ((SLURM_ARRAY_TASK_MAX == first + (count - 1) * step && (task - first) % step == 0)) ||
+    refuse "give --array one range, or set SHARDS to rerun some shards of an earlier array"
+  shard=$(((task - first) / step))/$count
 fi
 
-exec "${SDFBAKE:-sdfbake}" bake --shard "$task/${SHARDS:-$SLURM_ARRAY_TASK_COUNT}" \
-  --skip-unchanged --threads "${SLURM_CPUS_ON_NODE:-1}" "$@"
+exec "${SDFBAKE:-sdfbake}" bake --shard "$shard" --skip-unchanged --threads "${SLURM_CPUS_ON_NODE:-1}" "$@"
