@@ -15,8 +15,10 @@ install(FILES "${manual}" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES packaging/completion.bash RENAME sdfbake
         DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
 install(PROGRAMS packaging/bake-array.sbatch DESTINATION "${CMAKE_INSTALL_DATADIR}/sdfbake")
-install(FILES data/knot.obj DESTINATION "${CMAKE_INSTALL_DATADIR}/sdfbake")
+install(FILES data/bracket.stl data/cup.ply data/knot.obj
+        DESTINATION "${CMAKE_INSTALL_DATADIR}/sdfbake")
 install(FILES LICENSE README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(FILES LICENSE RENAME copyright DESTINATION "${CMAKE_INSTALL_DOCDIR}") # Debian's name
 install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 
 set(CPACK_GENERATOR DEB TGZ)
