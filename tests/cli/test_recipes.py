@@ -60,6 +60,13 @@ def test_manual_examples(shell, page):
         assert shell(script)
 
 
+def test_closest_faces_example(shell):
+    shell(*blocks("docs/formats.md", "sh"))
+    names = {}
+    exec(*blocks("docs/formats.md", "python"), names)
+    np.testing.assert_array_equal(names["active"], names["faces"] >= 0)
+
+
 def test_example_configuration(sdfbake):
     Path("bake.toml").write_text(*blocks("docs/commands.md", "toml"))
     write_box("box.obj")
@@ -83,12 +90,13 @@ def test_make_rule(shell):
     need("make")
     Path("Makefile").write_text(*recipe("A Make rule", "make"))
     shell("make && make --question")
-    assert set(contents("fields")) == {"knot.vdb"}
+    assert set(contents("baked")) == {"knot.vdb"}
 
 
 def test_ci_job_fails_when_a_mesh_changes(shell):
     make_golden, job, investigate = recipe("Golden files in CI")
     shell(make_golden + job + investigate)
+    shell(investigate.replace("knot.obj", "cup.ply").replace("knot", "cup"))  # --fill-holes matters to this one
     write_box("meshes/knot.obj")
     shell(job, code=1)
     assert "<failure" in Path("report.xml").read_text()
