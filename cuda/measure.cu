@@ -11,6 +11,7 @@ namespace {
 
 constexpr int kWarpsPerBlock = kThreadsPerBlock / kWarp;
 // Caps the registers. A warp waits for several loads in a row before it can start on a brick.
+// On an H100, 6 is faster overall than 4, 5 or 8.
 constexpr int kBlocksPerMultiprocessor = 6;
 // A thread's i-th sample is number 32 i + lane: slice x = i / 2, in the half of y given by i % 2.
 constexpr int kThreadSamples = kBrickSamples / kWarp;
