@@ -149,7 +149,14 @@ def test_sample_meshes_come_from_their_script(tmp_path):
 
 @pytest.mark.parametrize(
     ("line", "offered"),
-    [("pre", "preview"), ("a.obj --fill", "--fill-holes"), ("diff --tol", "--tolerance"), ("--backend r", "reference"), ("--json diff --tol", "--tolerance"), ("--format = nv", "nvdb")],
+    [
+        ("pre", "preview"),
+        ("a.obj --fill", "--fill-holes"),
+        ("diff --tol", "--tolerance"),
+        ("--backend r", "reference"),
+        ("--json diff --tol", "--tolerance"),
+        ("--format = nv", "nvdb"),
+    ],
 )
 def test_shell_completion(shell, line, offered):
     script = f"""source {ROOT / "packaging" / "completion.bash"}
