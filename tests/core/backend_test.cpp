@@ -23,6 +23,8 @@ struct Golden {
 TEST_P(SameBits, GiveTheGoldenHashes) {
   const Soup open = cut_off(blob(22, 6, 3), 12);
   const Soup kitbash = joined(open, moved(blob(9, 4, 4), {18, 3, 0}));
+  Soup trough = box({-4000.3, -100.2, -8.2}, {4000.3, 100.2, 8.2});
+  trough.resize(trough.size() - 2);
   const Golden goldens[] = {
       {"closed", blob(40, 8, 1), [](BakeOptions&) {}, "41096e824e84efc1d18be91c28b95ce4"},
       {"large faces", tilted(box({-70, -50, -30}, {70, 50, 30})), [](BakeOptions&) {},
@@ -33,6 +35,9 @@ TEST_P(SameBits, GiveTheGoldenHashes) {
        "dcfd50864f09b0e38bdbb873b9d0ff62"},
       {"open", open, [](BakeOptions& o) { o.offset = 1.5; }, "704b2a6612ad15aab1f2234fe15c96cc"},
       {"cracked", cracked(blob(14, 8, 6)), [](BakeOptions&) {}, "29e8a6569af52fc9306c2842e5c20a1c"},
+      {"long open edges, with winding numbers in the slack", trough,
+       [](BakeOptions& o) { o.grid.bounds_world = Box<double>{{-60, -60, -30}, {60, 60, 30}}; },
+       "6ceddf7ecb1bdb1bc8a384cf6ecc9f13"},
       {"mended", kitbash, [](BakeOptions& o) { o.unite = o.fill_holes = o.closest_face = true; },
        "7959f41b3f7e9ce4bb5b6ce8e7c0a21e"},
       {"full", kitbash,
