@@ -37,15 +37,13 @@ FolderListing list_meshes(const fs::path& folder) {
   FolderListing listing = list_files(folder, [](const fs::path& path) {
     return has_mesh_extension(path) || has_foreign_mesh_extension(path);
   });
-  std::vector<fs::path>& files = listing.files;
-  const auto foreign = std::stable_partition(files.begin(), files.end(), has_mesh_extension);
-  if (foreign != files.end()) {
-    log_info(fmt::format("{}: passed over {} that sdfbake does not read, such as {}; it reads {}",
-                         folder.string(),
-                         counted(files.end() - foreign, "file in a format", "files in formats"),
-                         foreign->string(), mesh_format_names(" and ")));
-  }
-  files.erase(foreign, files.end());
+  const auto foreign = std::ranges::find_if(listing.files, has_foreign_mesh_extension);
+  if (foreign == listing.files.end()) return listing;
+  const std::string example = *foreign;
+  const size_t count = std::erase_if(listing.files, has_foreign_mesh_extension);
+  log_info(fmt::format("{}: passed over {} that sdfbake does not read, such as {}; it reads {}",
+                       folder.string(), counted(count, "file in a format", "files in formats"),
+                       example, mesh_format_names(" and ")));
   return listing;
 }
 
