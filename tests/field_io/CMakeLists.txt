@@ -1,13 +1,20 @@
 find_package(ZLIB REQUIRED)
 
 add_unit_tests(field_io_tests
-  SOURCES diff_test.cpp formats_test.cpp half_test.cpp nanovdb_test.cpp openvdb_test.cpp
-          output_file_test.cpp support.cpp
+  SOURCES diff_test.cpp formats_test.cpp half_test.cpp openvdb_test.cpp output_file_test.cpp
+          support.cpp
   LIBRARIES sdfbake_field_io sdfbake_openvdb ZLIB::ZLIB)
 
-# Some builds of OpenVDB come without NanoVDB; its headers alone will do.
-find_path(NANOVDB_INCLUDE_DIR nanovdb/NanoVDB.h HINTS "${OPENVDB_INCLUDE_DIR}" REQUIRED)
-target_include_directories(field_io_tests SYSTEM PRIVATE "${NANOVDB_INCLUDE_DIR}")
+# Some builds of OpenVDB, such as conda-forge's, come without NanoVDB. Its headers alone will do:
+# name their folder in NANOVDB_INCLUDE_DIR.
+find_path(NANOVDB_INCLUDE_DIR nanovdb/NanoVDB.h PATHS "${OPENVDB_INCLUDE_DIR}" NO_DEFAULT_PATH)
+if(NANOVDB_INCLUDE_DIR)
+  target_sources(field_io_tests PRIVATE nanovdb_test.cpp)
+  target_include_directories(field_io_tests SYSTEM PRIVATE "${NANOVDB_INCLUDE_DIR}")
+else()
+  add_test(NAME NanoVdb COMMAND "${CMAKE_COMMAND}" -E echo "no NanoVDB headers")
+  set_tests_properties(NanoVdb PROPERTIES SKIP_REGULAR_EXPRESSION "no NanoVDB")
+endif()
 # These two take long to compile, and spend their time in code that is not ours.
 set_source_files_properties(nanovdb_test.cpp openvdb_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
 if(SDFBAKE_SANITIZE MATCHES undefined)
