@@ -1,5 +1,5 @@
 # Debian's python3-* packages are for the system's Python, whichever comes first on the PATH.
-find_program(SDFBAKE_PYTHON python3 HINTS /usr/bin REQUIRED)
+find_program(SDFBAKE_PYTHON python3 HINTS /usr/bin NO_CMAKE_PATH NO_CMAKE_ENVIRONMENT_PATH REQUIRED)
 
 # One test a file, so that ctest runs them side by side.
 file(GLOB test_files CONFIGURE_DEPENDS test_*.py)
