@@ -13,6 +13,7 @@ add_library(sdfbake_field_io STATIC
   dense_read.cpp
   dense_write.cpp
   field_file.cpp
+  gzip_reader.cpp
   input_file.cpp
   lattice.cpp
   nanovdb.cpp
@@ -33,6 +34,7 @@ add_library(sdfbake_field_io STATIC
   vdb_codec.cpp
   vdb_read.cpp
   vdb_write.cpp
+  word_reader.cpp
 )
 target_link_libraries(sdfbake_field_io
   PUBLIC sdfbake_core

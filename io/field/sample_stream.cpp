@@ -1,24 +1,14 @@
 #include "io/field/sample_stream.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <zlib.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cstring>
 
-#include "core/error.hpp"
 #include "core/half.hpp"
 #include "core/text.hpp"
 
 namespace sdfbake {
 namespace {
-
-constexpr size_t kLongestWord = 512;
-constexpr size_t kWindowBytes = size_t{1} << 18;
-
-bool parts_words(char c) { return c == ' ' || c == ',' || (c >= '\t' && c <= '\r'); }
 
 void check_size(const InputFile& file, const DenseArray& array) {
   const Index3 dims = array.dims;
@@ -44,64 +34,16 @@ void check_size(const InputFile& file, const DenseArray& array) {
 
 }  // namespace
 
-WordReader::WordReader(const InputFile& file, uint64_t offset, uint64_t line)
-    : file_(file), window_offset_(offset), line_(line) {}
-
-void WordReader::slide() {
-  if (window_.size() - at_ > kLongestWord || window_offset_ + window_.size() == file_.size())
-    return;
-  window_offset_ += std::exchange(at_, 0);
-  window_ = file_.text_at(window_offset_, std::min(kWindowBytes, file_.size() - window_offset_));
-}
-
-std::string_view WordReader::next() {
-  for (slide(); at_ < window_.size() && parts_words(window_[at_]); slide()) {
-    if (window_[at_++] == '\n') ++line_;
-  }
-  const size_t start = at_;
-  while (at_ < window_.size() && !parts_words(window_[at_])) ++at_;
-  const std::string_view word = std::string_view(window_).substr(start, at_ - start);
-  if (word.size() > kLongestWord) fail(fmt::format("{} is not a number", excerpt(word)));
-  return word;
-}
-
-template <class T>
-T WordReader::number(std::string_view what) {
-  const std::string_view word = next();
-  if (word.empty()) fail(fmt::format("the file is truncated: it ends where {} should be", what));
-  const char* first = word.data() + (word[0] == '+' ? 1 : 0);
-  const char* last = word.data() + word.size();
-  T value = 0;
-  const auto [end, failure] = std::from_chars(first, last, value);
-  if (end != last || failure != std::errc()) {
-    fail(fmt::format("expected {}, and found {}", what, excerpt(word)));
-  }
-  return value;
-}
-template int64_t WordReader::number(std::string_view);
-template double WordReader::number(std::string_view);
-
-void WordReader::fail(const std::string& cause) const {
-  throw Error(Fault::kInput, {file_.path().string(), line_}, cause,
-              "check that it is a distance field, and bake or copy it again");
-}
-
-void SampleStream::GzipCloser::operator()(gzFile_s* gzip) const { gzclose(gzip); }
-
 SampleStream::SampleStream(const InputFile& file, const DenseArray& array)
     : file_(file), array_(array), words_(file, array.offset, array.first_line) {
   check_size(file, array);
-  if (array.encoding != Encoding::kGzip) return;
-  if (file.text_at(array.offset, 2) != "\x1f\x8b") file.fail("its data is not gzip, as it claims");
-  lseek(file.descriptor(), static_cast<off_t>(array.offset), SEEK_SET);
-  gzip_.reset(gzdopen(fcntl(file.descriptor(), F_DUPFD_CLOEXEC, 0), "rb"));
-  if (gzip_ == nullptr) throw std::bad_alloc();
+  if (array.encoding == Encoding::kGzip) gzip_.emplace(file, array.offset);
 }
 
 void SampleStream::read_bytes(void* into, size_t bytes) {
-  if (gzip_ == nullptr) {
+  if (!gzip_) {
     file_.read_at(std::exchange(array_.offset, array_.offset + bytes), into, bytes);
-  } else if (gzfread(into, 1, bytes, gzip_.get()) != bytes) {
+  } else if (gzip_->read(static_cast<char*>(into), bytes) != bytes) {
     file_.fail("its gzip data is truncated or damaged");
   }
   if (!array_.big_endian) return;
@@ -137,12 +79,7 @@ template void SampleStream::read(std::span<int32_t>);
 void SampleStream::finish() {
   const char* surplus = "the file has more values than its dims hold";
   if (array_.encoding == Encoding::kText && !words_.next().empty()) words_.fail(surplus);
-  if (gzip_ == nullptr) return;
-  char byte = 0;
-  if (gzread(gzip_.get(), &byte, 1) > 0) file_.fail(surplus);
-  int status = Z_OK;
-  gzerror(gzip_.get(), &status);
-  if (status != Z_OK) file_.fail("its gzip data is truncated or damaged");
+  if (char byte = 0; gzip_ && gzip_->read(&byte, 1) > 0) file_.fail(surplus);
 }
 
 }  // namespace sdfbake

@@ -4,7 +4,7 @@
 #include "core/text.hpp"
 #include "io/field/dense_read.hpp"
 #include "io/field/dense_write.hpp"
-#include "io/field/sample_stream.hpp"
+#include "io/field/word_reader.hpp"
 
 namespace sdfbake {
 namespace {

@@ -186,6 +186,18 @@ def test_we_read_numpys_npy(sdfbake, raw, dtype, order):
 NRRD = b"NRRD0004\ntype: float\ndimension: 3\nsizes: 2 2 2\nendian: little\nencoding: raw\n\n" + bytes(32)
 
 
+def test_gzip_may_have_several_members_and_padding_but_no_cut(sdfbake):
+    values = np.random.default_rng(1).random(100_000, np.float32).tobytes()
+    header = NRRD[:-32].replace(b"2 2 2", b"50 50 40")
+    Path("plain.nrrd").write_bytes(header + values)
+    packed = header.replace(b"raw", b"gzip") + gzip.compress(values[:1001]) + gzip.compress(values[1001:])
+    Path("packed.nrrd").write_bytes(packed + bytes(9))
+    sdfbake("diff", "plain.nrrd", "packed.nrrd")
+    for missing in (1, 4, 8, 9, 5000):
+        Path("packed.nrrd").write_bytes(packed[:-missing])
+        assert "truncated" in sdfbake("info", "packed.nrrd", code=3).stderr
+
+
 @pytest.mark.parametrize(
     ("name", "content", "says"),
     [

@@ -136,8 +136,8 @@ def test_teem_loads_nrrd(cube, shell):
 
 
 def test_nanovdb_loads_nvdb(cube, shell):
-    if not Path("/usr/include/nanovdb/util/IO.h").exists():
-        pytest.skip("no NanoVDB")
+    if "found" not in shell("g++ -M -include nanovdb/NanoVDB.h -x c++ /dev/null >/dev/null && echo found; true"):
+        pytest.skip("g++ finds no NanoVDB")
     Path("load.cpp").write_text(*recipe("Load each format", "cpp"))
     assert np.float32(shell("g++ -std=c++17 load.cpp -pthread -o load && ./load")) == cube[5, 9, 14]
 
