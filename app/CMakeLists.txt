@@ -7,32 +7,32 @@ find_package(Threads REQUIRED)
 add_library(sdfbake_app STATIC
   admission.cpp
   backends.cpp
-  bake.cpp
-  bake_settings.cpp
-  batch.cpp
-  config_file.cpp
-  console.cpp
-  devices.cpp
-  diff.cpp
-  diff_junit.cpp
-  diff_report.cpp
+  batch/batch.cpp
+  batch/folders.cpp
+  batch/items.cpp
+  batch/memory_budget.cpp
+  commands/bake.cpp
+  commands/devices.cpp
+  commands/diff.cpp
+  commands/info.cpp
+  commands/info_field.cpp
+  commands/info_mesh.cpp
+  commands/preview.cpp
+  commands/verify.cpp
   failure.cpp
-  folders.cpp
-  info.cpp
-  info_field.cpp
-  info_mesh.cpp
-  jobs.cpp
-  json.cpp
   machine.cpp
-  memory_budget.cpp
-  parser.cpp
-  preview.cpp
+  options/bake_settings.cpp
+  options/config_file.cpp
+  options/parser.cpp
+  options/values.cpp
   process.cpp
   provenance.cpp
-  report.cpp
+  report/console.cpp
+  report/diff_junit.cpp
+  report/diff_report.cpp
+  report/json.cpp
+  report/report.cpp
   stages.cpp
-  values.cpp
-  verify.cpp
   version.cpp
 )
 target_link_libraries(sdfbake_app

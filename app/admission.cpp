@@ -6,7 +6,7 @@
 #include <cmath>
 #include <string>
 #include <vector>
-#include "core/text.hpp"
+#include "core/support/text.hpp"
 
 namespace sdfbake {
 namespace {

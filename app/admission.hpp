@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "core/plan.hpp"
+#include "core/plan/plan.hpp"
 #include "io/field/field_file.hpp"
 
 namespace sdfbake {

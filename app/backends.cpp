@@ -10,7 +10,7 @@
 
 #include "app/failure.hpp"
 #include "app/machine.hpp"
-#include "core/parallel.hpp"
+#include "core/support/parallel.hpp"
 
 namespace sdfbake {
 namespace {

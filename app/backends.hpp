@@ -7,8 +7,8 @@
 #include <mutex>
 #include <string>
 
-#include "core/backend.hpp"
-#include "core/error.hpp"
+#include "core/pipeline/backend.hpp"
+#include "core/support/error.hpp"
 #include "cuda/cuda_backend.hpp"
 
 namespace sdfbake {

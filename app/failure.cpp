@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <new>
 
-#include "core/text.hpp"
+#include "core/support/text.hpp"
 
 namespace sdfbake {
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "core/error.hpp"
+#include "core/support/error.hpp"
 
 namespace sdfbake {
 

@@ -12,8 +12,8 @@
 #include <string>
 #include <system_error>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "core/support/error.hpp"
+#include "core/support/text.hpp"
 
 namespace sdfbake {
 namespace {

@@ -7,19 +7,19 @@
 #include <string_view>
 #include <vector>
 
-#include "app/bake.hpp"
-#include "app/command.hpp"
-#include "app/console.hpp"
-#include "app/devices.hpp"
-#include "app/diff.hpp"
+#include "app/commands/bake.hpp"
+#include "app/commands/command.hpp"
+#include "app/commands/devices.hpp"
+#include "app/commands/diff.hpp"
+#include "app/commands/info.hpp"
+#include "app/commands/preview.hpp"
+#include "app/commands/verify.hpp"
 #include "app/failure.hpp"
-#include "app/info.hpp"
-#include "app/preview.hpp"
+#include "app/options/values.hpp"
 #include "app/process.hpp"
-#include "app/values.hpp"
-#include "app/verify.hpp"
+#include "app/report/console.hpp"
 #include "app/version.hpp"
-#include "core/parallel.hpp"
+#include "core/support/parallel.hpp"
 
 namespace sdfbake {
 namespace {

@@ -9,9 +9,9 @@
 #include <cstdlib>
 
 #include "app/machine.hpp"
-#include "core/parallel.hpp"
+#include "core/support/parallel.hpp"
 #include "cuda/cuda_backend.hpp"
-#include "io/field/output_file.hpp"
+#include "io/file/output_file.hpp"
 
 namespace sdfbake {
 namespace {

@@ -8,7 +8,7 @@
 
 #include <cctype>
 
-#include "core/parallel.hpp"
+#include "core/support/parallel.hpp"
 
 namespace sdfbake {
 namespace {

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "app/values.hpp"
-#include "core/options.hpp"
+#include "app/options/values.hpp"
+#include "core/plan/options.hpp"
 #include "io/field/field_file.hpp"
 
 namespace sdfbake {

@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "app/admission.hpp"
-#include "app/console.hpp"
 #include "app/machine.hpp"
-#include "core/estimate.hpp"
-#include "core/text.hpp"
+#include "app/report/console.hpp"
+#include "core/plan/estimate.hpp"
+#include "core/support/text.hpp"
 #include "io/mesh/read_mesh.hpp"
 
 namespace sdfbake {
@@ -26,11 +26,11 @@ void Stages::note(const Warnings& about_input) {
   if (settings_.strict) about_input.refuse_any();
 }
 
-Mesh Stages::parse(Buffer<char> bytes) {
+TriangleMesh Stages::parse(Buffer<char> bytes) {
   Warnings warnings;
   const uint64_t memory_left =
       turn_.max_memory_bytes - lesser<uint64_t>(turn_.max_memory_bytes, bytes.size());
-  Mesh mesh =
+  TriangleMesh mesh =
       parse_mesh({bytes.data(), bytes.size()}, turn_.job.input.string(), warnings, memory_left);
   bytes = Buffer<char>();  // a parameter lives until its caller's statement ends
   report_.triangles = mesh.triangles.size();
@@ -40,7 +40,7 @@ Mesh Stages::parse(Buffer<char> bytes) {
   return mesh;
 }
 
-Plan Stages::plan(const Mesh& mesh, int fields) {
+Plan Stages::plan(const TriangleMesh& mesh, int fields) {
   Warnings warnings;
   const MeshMeasures measures = measure(mesh);
   const Plan plan = plan_bake(measures, settings_.options, warnings);
@@ -67,7 +67,7 @@ Plan Stages::plan(const Mesh& mesh, int fields) {
   return plan;
 }
 
-Surface Stages::prepare(Mesh mesh, const Plan& plan) {
+Surface Stages::prepare(TriangleMesh mesh, const Plan& plan) {
   Warnings warnings;
   Surface surface = prepare_surface(std::move(mesh), plan, warnings);
   // A mesh full of cracks takes far longer than its size lets on.
@@ -81,18 +81,15 @@ Surface Stages::prepare(Mesh mesh, const Plan& plan) {
   return surface;
 }
 
-Field Stages::compute(const Surface& surface, const Plan& plan) {
+SparseField Stages::compute(const Surface& surface, const Plan& plan) {
   const auto progress = [&](double share) {
     turn_.progress(kPreparedShare + share * (kComputedShare - kPreparedShare));
   };
   Warnings warnings;
   Computed computed;
-  // The write can fetch the values itself, except that `auto` could then no longer fall back.
-  const bool late = !turn_.job.output.empty() && !settings_.storage.half &&
-                    settings_.backend.kind == BackendKind::kCuda;
   backends_.run(on_gpu_, report_.warnings, [&](Backend& backend) {
     report_.backend = backend.name();
-    computed = bake(surface, plan, backend, {progress, turn_.max_memory_bytes, late}, warnings);
+    computed = compute_field(surface, plan, backend, {progress, turn_.max_memory_bytes}, warnings);
   });
   report_.timings.device_ms = computed.device_ms;
   report_.timings.compute_ms += lap_ms();

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "app/backends.hpp"
-#include "app/bake_settings.hpp"
-#include "app/batch.hpp"
+#include "app/batch/batch.hpp"
+#include "app/options/bake_settings.hpp"
 #include "app/stopwatch.hpp"
-#include "core/bake.hpp"
+#include "core/pipeline/compute_field.hpp"
 
 namespace sdfbake {
 
@@ -16,15 +16,15 @@ class Stages {
   Stages(const BakeSettings& settings, Backends& backends, const Turn& turn, Report& report)
       : settings_(settings), backends_(backends), turn_(turn), report_(report) {}
 
-  Mesh parse(Buffer<char> bytes);
+  TriangleMesh parse(Buffer<char> bytes);
 
   // Refuses the job unless the machine has room for its output, and for `fields` fields at once.
-  Plan plan(const Mesh& mesh, int fields);
+  Plan plan(const TriangleMesh& mesh, int fields);
 
-  Surface prepare(Mesh mesh, const Plan& plan);
+  Surface prepare(TriangleMesh mesh, const Plan& plan);
 
   // On the back end that the settings and the plan call for.
-  Field compute(const Surface& surface, const Plan& plan);
+  SparseField compute(const Surface& surface, const Plan& plan);
 
   // The time since the last stage ended.
   double lap_ms() { return clock_.lap_ms(); }

@@ -1,30 +1,27 @@
 add_library(sdfbake_core STATIC
-  bake.cpp
-  box_tree.cpp
-  buffer.cpp
-  cap_tree.cpp
   cpu/cpu_backend.cpp
   cpu/kernels.cpp
-  diff.cpp
-  error.cpp
-  estimate.cpp
-  field.cpp
-  field_builder.cpp
-  field_hash.cpp
-  half.cpp
-  inspect.cpp
-  mesh.cpp
-  parallel.cpp
-  pipeline/assemble.cpp
+  cpu/reference.cpp
+  field/diff.cpp
+  field/field.cpp
+  field/field_builder.cpp
+  field/field_hash.cpp
+  field/half.cpp
+  mesh/box_tree.cpp
+  mesh/cap_tree.cpp
+  mesh/mesh.cpp
+  mesh/triangulate.cpp
+  pipeline/compute_field.cpp
   pipeline/job.cpp
-  plan.cpp
+  pipeline/regions.cpp
+  plan/estimate.cpp
+  plan/plan.cpp
   preview/canvas.cpp
   preview/difference.cpp
+  preview/page.cpp
   preview/preview.cpp
   preview/shade.cpp
-  preview/sheet.cpp
   preview/slice.cpp
-  reference.cpp
   repair/advice.cpp
   repair/boundary.cpp
   repair/cut.cpp
@@ -37,9 +34,12 @@ add_library(sdfbake_core STATIC
   repair/repair.cpp
   repair/twins.cpp
   repair/weld.cpp
-  surface.cpp
-  text.cpp
-  triangulate.cpp
+  support/buffer.cpp
+  support/error.cpp
+  support/parallel.cpp
+  support/text.cpp
+  surface/inspect.cpp
+  surface/surface.cpp
 )
 target_link_libraries(sdfbake_core PUBLIC fmt::fmt PRIVATE TBB::tbb)
 
@@ -51,5 +51,5 @@ endif()
 set_source_files_properties(cpu/kernels.cpp PROPERTIES COMPILE_OPTIONS "${vector_flags}")
 
 if(SDFBAKE_SANITIZE MATCHES thread)
-  set_source_files_properties(parallel.cpp PROPERTIES COMPILE_DEFINITIONS SDFBAKE_PLAIN_THREADS)
+  set_source_files_properties(support/parallel.cpp PROPERTIES COMPILE_DEFINITIONS SDFBAKE_PLAIN_THREADS)
 endif()

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "core/error.hpp"
+#include "core/support/error.hpp"
 
 namespace sdfbake {
 

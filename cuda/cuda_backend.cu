@@ -5,11 +5,11 @@
 #include <mutex>
 #include <utility>
 
-#include "core/parallel.hpp"
-#include "core/pipeline/assemble.hpp"
-#include "core/text.hpp"
+#include "core/pipeline/regions.hpp"
+#include "core/support/parallel.hpp"
+#include "core/support/text.hpp"
 #include "cuda/download.cuh"
-#include "cuda/stages.cuh"
+#include "cuda/launches.cuh"
 
 namespace sdfbake {
 namespace {
@@ -41,8 +41,6 @@ class CudaBackend : public Backend {
   Computed compute(const Surface& surface, const Plan& plan, const RunControl& control) override {
     const std::lock_guard lock(mutex_);
     check(cudaSetDevice(number_), "be selected");
-    // The last job's values are about to be overwritten.
-    if (const auto late = std::exchange(late_, {}).lock()) late->fetch_all();
     const double fixed = surface_bytes(surface, plan);
     const double working = working_bytes(surface, plan);
     device_.start_job(static_cast<uint64_t>(fixed + working));
@@ -60,13 +58,6 @@ class CudaBackend : public Backend {
                                              }
                                            });
     computed.device_ms = totals.device_ms;
-    if (totals.late) {
-      late_ = totals.late;
-      computed.field.fetch_values = [late = totals.late](const Brick* brick) {
-        if (brick == nullptr) return late->fetch_all();
-        late->fetch(brick->values, brick->active.count() * sizeof(float));
-      };
-    }
     return computed;
   }
 
@@ -74,7 +65,6 @@ class CudaBackend : public Backend {
   struct Totals {
     double device_ms = 0;
     uint64_t host_bytes = 0;
-    std::shared_ptr<LateDownload> late;
   };
 
   BakeJob upload(const Surface& surface, const Plan& plan) {
@@ -114,12 +104,7 @@ class CudaBackend : public Backend {
       downloader_.copy(host, source, bytes);
     });
     auto* values = add_array<float>(count, part);
-    if (control.allow_late_values && region.box == job.box) {
-      totals.late = std::make_shared<LateDownload>(downloader_, values, packed.values,
-                                                   count * sizeof(float), part.storage.back());
-    } else {
-      downloader_.copy(values, packed.values, count * sizeof(float));
-    }
+    downloader_.copy(values, packed.values, count * sizeof(float));
     auto* faces = job.with_faces ? add_array<int32_t>(count, part) : nullptr;
     if (job.with_faces) downloader_.copy(faces, packed.faces, count * sizeof(int32_t));
     parallel_for(part.bricks.size(), 1 << 13, [&](size_t i) {
@@ -142,7 +127,6 @@ class CudaBackend : public Backend {
   std::mutex mutex_;  // one job has the card at a time
   GpuDevice device_;
   Downloader downloader_;
-  std::weak_ptr<LateDownload> late_;
 };
 
 }  // namespace

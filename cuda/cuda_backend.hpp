@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/backend.hpp"
+#include "core/pipeline/backend.hpp"
 
 namespace sdfbake {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/parallel.hpp"
+#include "core/support/parallel.hpp"
 
 namespace sdfbake {
 namespace {
@@ -42,42 +42,6 @@ void Downloader::copy(void* host, const void* source, size_t bytes) {
     for (size_t piece = lane; piece < pieces; piece += lanes_.size())
       copy_piece(host, source, bytes, piece);
   });
-}
-
-LateDownload::LateDownload(Downloader& downloader, void* host, const void* source, size_t bytes,
-                           std::shared_ptr<void> owner)
-    : downloader_(downloader),
-      host_(static_cast<char*>(host)),
-      source_(source),
-      bytes_(bytes),
-      owner_(std::move(owner)),
-      pieces_(pieces_in(bytes)) {}
-
-bool LateDownload::fetch_piece(size_t piece, bool wait) {
-  Piece& state = pieces_[piece];
-  if (state.here) return true;
-  std::unique_lock lock(state.mutex, std::try_to_lock);
-  if (!lock && !wait) return false;
-  if (!lock) lock.lock();
-  if (!state.here) downloader_.copy_piece(host_, source_, bytes_, piece);
-  state.here = true;
-  return true;
-}
-
-void LateDownload::fetch(const void* host, size_t bytes) {
-  const size_t start = static_cast<const char*>(host) - host_;
-  for (size_t piece = start / kPieceBytes; piece < pieces_in(start + bytes); ++piece) {
-    if (fetch_piece(piece, false)) continue;
-    // Readers move forward, so a thread that would only wait brings a later piece instead.
-    for (size_t later = piece + 1; later < std::min(piece + kMostLanes, pieces_.size()); ++later) {
-      if (!pieces_[later].here && fetch_piece(later, false)) break;
-    }
-    fetch_piece(piece, true);
-  }
-}
-
-void LateDownload::fetch_all() {
-  parallel_for(pieces_.size(), 1, [&](size_t piece) { fetch_piece(piece, true); });
 }
 
 }  // namespace sdfbake

@@ -4,8 +4,8 @@
 #include <chrono>
 #include <vector>
 
+#include "core/geometry/bvh.hpp"
 #include "core/geometry/packet.hpp"
-#include "core/geometry/tree.hpp"
 #include "core/pipeline/device.hpp"
 #include "cuda/check.cuh"
 

@@ -4,7 +4,7 @@
 // minimum in registers, 16 samples a thread. Where a brick's pairs spill into later runs, those
 // warps commit with atomicMin, so a brick of a million triangles is shared by thousands of warps.
 // The warp with the brick's first pairs merges that in, and packs the finished values.
-#include "cuda/stages.cuh"
+#include "cuda/launches.cuh"
 
 namespace sdfbake {
 namespace {

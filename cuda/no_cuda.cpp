@@ -1,5 +1,5 @@
 // Stands in for the GPU back end in a build without the CUDA Toolkit.
-#include "core/error.hpp"
+#include "core/support/error.hpp"
 #include "cuda/cuda_backend.hpp"
 
 namespace sdfbake {

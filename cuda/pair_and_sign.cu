@@ -1,5 +1,5 @@
 // Compiles core/pipeline's stages for the GPU.
-#include "cuda/stages.cuh"
+#include "cuda/launches.cuh"
 
 namespace sdfbake {
 

@@ -1,7 +1,7 @@
 // A field one sample at a time. The program only ever takes whole bricks.
 #pragma once
 
-#include "core/field.hpp"
+#include "core/field/field.hpp"
 
 namespace sdfbake {
 
@@ -14,7 +14,7 @@ void for_each_sample(const IndexBox& box, Visit visit) {
   }
 }
 
-inline int32_t face_at(const Field& field, Index3 index) {
+inline int32_t face_at(const SparseField& field, Index3 index) {
   const Brick* brick = brick_at(field, index).brick;
   const int n = sample_number(index);
   if (brick == nullptr || brick->faces == nullptr || !brick->active[n]) return kNoFace;

@@ -4,8 +4,8 @@
 
 #include <mutex>
 
-#include "core/backend.hpp"
 #include "core/cpu/host_device.hpp"
+#include "core/pipeline/backend.hpp"
 
 namespace sdfbake {
 namespace {

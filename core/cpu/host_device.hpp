@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "core/cpu/kernels.hpp"
-#include "core/parallel.hpp"
-#include "core/pipeline/assemble.hpp"
+#include "core/pipeline/regions.hpp"
+#include "core/support/parallel.hpp"
 
 namespace sdfbake {
 

@@ -14,7 +14,7 @@ struct Nearest {
 };
 
 // A batch of pairs, an array for each number, so that preparing them vectorises too.
-struct Batch {
+struct PairLanes {
   static constexpr int kSize = 8;
   alignas(64) double corners[9][kSize];
   alignas(64) float starts[kPlanes][kSize];
@@ -108,10 +108,11 @@ SDFBAKE_SHARED void measure_pairs(const BakeJob& job, std::span<const uint32_t> 
                                   Vec3i first, Nearest& nearest) {
   std::fill_n(nearest.squared, kBrickSamples, kFar);
   if constexpr (WithFaces) std::fill_n(nearest.faces, kBrickSamples, UINT32_MAX);
-  Batch batch;
-  for (size_t begin = 0; begin < triangles.size(); begin += Batch::kSize) {
-    const auto count = static_cast<int>(std::min<size_t>(Batch::kSize, triangles.size() - begin));
-    for (int i = 0; i < Batch::kSize; ++i) {
+  PairLanes batch;
+  for (size_t begin = 0; begin < triangles.size(); begin += PairLanes::kSize) {
+    const auto count =
+        static_cast<int>(std::min<size_t>(PairLanes::kSize, triangles.size() - begin));
+    for (int i = 0; i < PairLanes::kSize; ++i) {
       batch.put(i, corners_of(job.points, job.triangles[triangles[begin + lesser(i, count - 1)]]));
     }
     batch.prepare(first);

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "core/pipeline/region.hpp"
+#include "core/pipeline/pair_and_sign.hpp"
 
 namespace sdfbake {
 

@@ -6,9 +6,9 @@
 // sum is taken again more finely. settle.hpp signs whole cells with one sum.
 #pragma once
 
+#include "core/geometry/bvh.hpp"
 #include "core/geometry/packet.hpp"
 #include "core/geometry/solid_angle.hpp"
-#include "core/geometry/tree.hpp"
 
 namespace sdfbake {
 

@@ -2,10 +2,10 @@
 // It measures with the same function as the windows do, so it finds the same bits.
 #pragma once
 
+#include "core/geometry/bvh.hpp"
 #include "core/geometry/distance.hpp"
 #include "core/geometry/packet.hpp"
 #include "core/geometry/sample.hpp"
-#include "core/geometry/tree.hpp"
 
 namespace sdfbake {
 

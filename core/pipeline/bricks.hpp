@@ -1,7 +1,7 @@
 // Stage: choose the bricks that need their samples looked at, and sign the others whole.
 #pragma once
 
-#include "core/field.hpp"
+#include "core/field/field.hpp"
 #include "core/pipeline/pairs.hpp"
 
 namespace sdfbake {

@@ -6,8 +6,8 @@
 #include "core/geometry/caps.hpp"
 #include "core/geometry/sample.hpp"
 #include "core/geometry/search.hpp"
-#include "core/plan.hpp"
-#include "core/surface.hpp"
+#include "core/plan/plan.hpp"
+#include "core/surface/surface.hpp"
 
 namespace sdfbake {
 

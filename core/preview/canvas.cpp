@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/parallel.hpp"
+#include "core/support/parallel.hpp"
 
 namespace sdfbake {
 namespace {

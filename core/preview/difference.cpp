@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include "core/preview/page.hpp"
 #include "core/preview/sampler.hpp"
-#include "core/preview/sheet.hpp"
 #include "core/preview/slice.hpp"
-#include "core/text.hpp"
+#include "core/support/text.hpp"
 
 namespace sdfbake {
 namespace {
@@ -27,7 +27,7 @@ void draw_ring(Picture& picture, Point centre) {
 
 }  // namespace
 
-Picture draw_difference(const Field& a, const Field& b, const DiffOptions& options,
+Picture draw_difference(const SparseField& a, const SparseField& b, const DiffOptions& options,
                         const Difference& difference) {
   constexpr int kSide = 400;
   constexpr double kCloseUpVoxels = 33;
@@ -56,7 +56,7 @@ Picture draw_difference(const Field& a, const Field& b, const DiffOptions& optio
     return mix(kSmallError, kLargeError, error / a.grid.voxel_size / greater(largest_error, 1e-30));
   };
 
-  Picture picture = blank_sheet(kSide);
+  Picture picture = blank_page(kSide);
   const auto add_panel = [&](int number, const char* name, const Window& window, auto draw) {
     const Panel panel = captioned_panel(picture, number, kSide,
                                         fmt::format("{}  {}", name, window.caption(a.grid)));

@@ -2,15 +2,15 @@
 
 #include <fmt/core.h>
 
+#include "core/preview/page.hpp"
 #include "core/preview/sampler.hpp"
 #include "core/preview/shade.hpp"
-#include "core/preview/sheet.hpp"
 #include "core/preview/slice.hpp"
-#include "core/text.hpp"
+#include "core/support/text.hpp"
 
 namespace sdfbake {
 
-Picture draw_preview(const Field& field, const PreviewOptions& options) {
+Picture draw_preview(const SparseField& field, const PreviewOptions& options) {
   const Grid& grid = field.grid;
   const int side = options.panel_pixels;
   Index3 through = middle_of(field);
@@ -20,7 +20,7 @@ Picture draw_preview(const Field& field, const PreviewOptions& options) {
     through = index_below(lesser(greater(index, box.low), box.high));
   }
 
-  Picture picture = blank_sheet(side);
+  Picture picture = blank_page(side);
   draw_shaded(picture, captioned_panel(picture, 0, side, "surface"), field);
   for (int axis = 0; axis < 3; ++axis) {
     const Window window = window_on(grid.box, axis, through);

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/field.hpp"
+#include "core/field/field.hpp"
 #include "core/preview/canvas.hpp"
 
 namespace sdfbake {
@@ -14,6 +14,6 @@ struct PreviewOptions {
 };
 
 // A slice across each axis and a shaded view, above a scale of the colours.
-Picture draw_preview(const Field& field, const PreviewOptions& options);
+Picture draw_preview(const SparseField& field, const PreviewOptions& options);
 
 }  // namespace sdfbake

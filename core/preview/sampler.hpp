@@ -1,7 +1,7 @@
 // Looks a field up between its samples. Positions are indices, and values are in voxels.
 #pragma once
 
-#include "core/block_view.hpp"
+#include "core/field/block_view.hpp"
 
 namespace sdfbake {
 
@@ -13,7 +13,7 @@ inline Index3 index_below(Vec3d position) {
 // For one thread. It remembers the last brick, because the next sample is usually in it.
 class Sampler {
  public:
-  explicit Sampler(const Field& field) : field_(field) {}
+  explicit Sampler(const SparseField& field) : field_(field) {}
 
   BlockView block(Index3 index) {
     const Index3 first = cell_start(index, kBlockSide);
@@ -49,7 +49,7 @@ class Sampler {
   }
 
  private:
-  const Field& field_;
+  const SparseField& field_;
   Index3 block_first_ = {1, 1, 1};  // no cell starts there
   Index3 brick_first_ = {1, 1, 1};
   BlockView block_ = {};

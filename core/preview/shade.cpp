@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "core/parallel.hpp"
 #include "core/preview/sampler.hpp"
+#include "core/support/parallel.hpp"
 
 namespace sdfbake {
 namespace {
@@ -21,7 +21,7 @@ struct Stretch {
 
 class Scene {
  public:
-  explicit Scene(const Field& field)
+  explicit Scene(const SparseField& field)
       : field_(field),
         box_(field.grid.box.as<double>()),
         level_(has_inside(field) ? 0 : 0.6),
@@ -123,7 +123,7 @@ class Scene {
     return {};
   }
 
-  const Field& field_;
+  const SparseField& field_;
   Box<double> box_;
   double level_;  // of the surface, in voxels
   Vec3d toward_eye_, right_, up_;
@@ -133,7 +133,7 @@ class Scene {
 
 }  // namespace
 
-void draw_shaded(Picture& picture, Panel panel, const Field& field) {
+void draw_shaded(Picture& picture, Panel panel, const SparseField& field) {
   if (field.grid.box.empty()) return;
   const Scene scene(field);
   // Rays are costly, so they go through the pixels' corners, and only at edges through subpixels.

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "core/parallel.hpp"
 #include "core/preview/sampler.hpp"
+#include "core/support/parallel.hpp"
 
 namespace sdfbake {
 namespace {
@@ -30,7 +30,7 @@ double contour_step(const Palette& palette, const Window& window, int side) {
 
 }  // namespace
 
-Palette::Palette(const Field& field) {
+Palette::Palette(const SparseField& field) {
   // With no band inside, the limit is usually the outside's, and far deeper than any sample.
   const float deepest = field.band.inside_voxels == kNoLimit ? -active_range(field).low : 0;
   const float inside = deepest > 0 ? lesser(deepest, field.inside_limit) : field.inside_limit;
@@ -72,7 +72,7 @@ Window window_on(IndexBox box, int axis, Index3 through) {
   return {axis, centre, static_cast<double>(largest(box.high - box.low)) + 1};
 }
 
-Index3 middle_of(const Field& field) {
+Index3 middle_of(const SparseField& field) {
   const IndexBox box = field.grid.box;
   if (box.empty()) return {0, 0, 0};
   const Index3 middle = index_below((box.low + box.high).as<double>() * 0.5);
@@ -92,7 +92,7 @@ Index3 middle_of(const Field& field) {
   return best;
 }
 
-void draw_slice(Picture& picture, Panel panel, const Field& field, const Window& window) {
+void draw_slice(Picture& picture, Panel panel, const SparseField& field, const Window& window) {
   // The values at the subpixels, with a border to find contours at the edge; NaN beyond the box.
   constexpr int kBorder = 2;
   const int stride = panel.side * Picture::kSubpixels + 2 * kBorder;

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "core/field.hpp"
+#include "core/field/field.hpp"
 #include "core/preview/canvas.hpp"
 
 namespace sdfbake {
@@ -12,7 +12,7 @@ namespace sdfbake {
 struct Palette {
   double inside_limit, outside_limit;
 
-  explicit Palette(const Field& field);
+  explicit Palette(const SparseField& field);
   Colour operator()(double value) const;
 };
 
@@ -34,9 +34,9 @@ struct Window {
 Window window_on(IndexBox box, int axis, Index3 through);
 
 // The box's middle, moved to the nearest brick along each axis where it would meet none.
-Index3 middle_of(const Field& field);
+Index3 middle_of(const SparseField& field);
 
-void draw_slice(Picture& picture, Panel panel, const Field& field, const Window& window);
+void draw_slice(Picture& picture, Panel panel, const SparseField& field, const Window& window);
 
 // A bar of a round length in mesh units, below the panel, and the names of the panel's axes.
 void draw_ruler(Picture& picture, Panel panel, const Window& window, const Grid& grid);

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/text.hpp"
+#include "core/support/text.hpp"
 
 namespace sdfbake {
 

@@ -1,9 +1,9 @@
 // Tells the user what the repairs found, and what to do about it.
 #pragma once
 
-#include "core/error.hpp"
-#include "core/plan.hpp"
+#include "core/plan/plan.hpp"
 #include "core/repair/defects.hpp"
+#include "core/support/error.hpp"
 
 namespace sdfbake {
 

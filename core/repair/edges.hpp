@@ -1,8 +1,8 @@
 // Which triangles share each edge.
 #pragma once
 
-#include "core/parallel.hpp"
 #include "core/repair/repair.hpp"
+#include "core/support/parallel.hpp"
 
 namespace sdfbake {
 

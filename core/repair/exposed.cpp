@@ -1,7 +1,7 @@
 #include "core/repair/exposed.hpp"
 
-#include "core/parallel.hpp"
 #include "core/repair/cut.hpp"
+#include "core/support/parallel.hpp"
 
 namespace sdfbake {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/repair/repair.hpp"
-#include "core/surface.hpp"
+#include "core/surface/surface.hpp"
 
 namespace sdfbake {
 

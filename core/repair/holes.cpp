@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "core/box_tree.hpp"
+#include "core/mesh/box_tree.hpp"
+#include "core/mesh/triangulate.hpp"
 #include "core/repair/sets.hpp"
 #include "core/repair/weld.hpp"
-#include "core/triangulate.hpp"
 
 namespace sdfbake {
 namespace {

@@ -1,7 +1,7 @@
 // Asks what is on the two sides of a piece of surface.
 #pragma once
 
-#include "core/box_tree.hpp"
+#include "core/mesh/box_tree.hpp"
 #include "core/repair/repair.hpp"
 
 namespace sdfbake {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "core/cap_tree.hpp"
+#include "core/mesh/cap_tree.hpp"
 #include "core/repair/defects.hpp"
 
 namespace sdfbake {
@@ -21,7 +21,7 @@ struct Repaired {
   Defects defects;
 };
 
-// `points` are in voxels; `faces` is as in Mesh.
+// `points` are in voxels; `faces` is as in TriangleMesh.
 Repaired repair(Points points, Triangles triangles, std::span<const int32_t> faces,
                 bool fill_holes);
 

@@ -4,8 +4,8 @@
 #include <atomic>
 #include <utility>
 
-#include "core/buffer.hpp"
-#include "core/parallel.hpp"
+#include "core/support/buffer.hpp"
+#include "core/support/parallel.hpp"
 
 namespace sdfbake {
 

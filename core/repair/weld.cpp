@@ -3,7 +3,7 @@
 #include <atomic>
 #include <bit>
 
-#include "core/parallel.hpp"
+#include "core/support/parallel.hpp"
 
 namespace sdfbake {
 namespace {

@@ -10,31 +10,31 @@ file(RELATIVE_PATH helper_folder "${CMAKE_INSTALL_FULL_BINDIR}"
 add_subdirectory(vdb_helper)
 
 add_library(sdfbake_field_io STATIC
-  dense_read.cpp
-  dense_write.cpp
+  ../file/gzip_reader.cpp
+  ../file/input_file.cpp
+  ../file/ordered_write.cpp
+  ../file/output_file.cpp
+  ../file/word_reader.cpp
+  ../picture/png.cpp
+  dense/dense_read.cpp
+  dense/dense_write.cpp
+  dense/npy.cpp
+  dense/nrrd.cpp
+  dense/raw.cpp
+  dense/sample_stream.cpp
+  dense/sdf.cpp
   field_file.cpp
-  gzip_reader.cpp
-  input_file.cpp
   lattice.cpp
-  nanovdb.cpp
-  nanovdb_read.cpp
-  nanovdb_write.cpp
-  npy.cpp
-  nrrd.cpp
-  ordered_write.cpp
-  output_file.cpp
-  png.cpp
-  raw.cpp
   record.cpp
-  sample_stream.cpp
-  sdf.cpp
-  tree.cpp
-  tree_reader.cpp
-  vdb.cpp
-  vdb_codec.cpp
-  vdb_read.cpp
-  vdb_write.cpp
-  word_reader.cpp
+  sparse/nanovdb.cpp
+  sparse/nanovdb_read.cpp
+  sparse/nanovdb_write.cpp
+  sparse/node_reader.cpp
+  sparse/node_tree.cpp
+  sparse/vdb.cpp
+  sparse/vdb_codec.cpp
+  sparse/vdb_read.cpp
+  sparse/vdb_write.cpp
 )
 target_link_libraries(sdfbake_field_io
   PUBLIC sdfbake_core
@@ -44,10 +44,10 @@ set(reader_definitions
   SDFBAKE_OPENVDB_VERSION="${openvdb_version}"
   SDFBAKE_VDB_HELPER="sdfbake-vdb-reader"
   SDFBAKE_HELPER_FOLDER="${helper_folder}")
-set_source_files_properties(vdb_read.cpp PROPERTIES COMPILE_DEFINITIONS "${reader_definitions}")
+set_source_files_properties(sparse/vdb_read.cpp PROPERTIES COMPILE_DEFINITIONS "${reader_definitions}")
 add_dependencies(sdfbake_field_io sdfbake-vdb-reader)
 # Only at this level does g++ vectorise the loops that shuffle and fill.
-set_source_files_properties(dense_write.cpp vdb_codec.cpp PROPERTIES
+set_source_files_properties(dense/dense_write.cpp sparse/vdb_codec.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 if(SDFBAKE_FUZZ)
   target_compile_definitions(sdfbake_field_io PRIVATE SDFBAKE_FUZZ)

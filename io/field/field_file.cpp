@@ -6,8 +6,8 @@
 #include <array>
 #include <deque>
 
-#include "core/half.hpp"
-#include "core/text.hpp"
+#include "core/field/half.hpp"
+#include "core/support/text.hpp"
 #include "io/field/format.hpp"
 
 namespace sdfbake {
@@ -18,22 +18,22 @@ namespace fs = std::filesystem;
 constexpr std::array kFormats = {&kVdbFormat, &kRawFormat,  &kNanoVdbFormat,
                                  &kNpyFormat, &kNrrdFormat, &kSdfFormat};
 
-const Format& row_of(FieldFormat id) {
+const FormatRow& row_of(FieldFormat id) {
   return **std::find_if(kFormats.begin(), kFormats.end(),
-                        [&](const Format* format) { return format->id == id; });
+                        [&](const FormatRow* format) { return format->id == id; });
 }
 
 // The names of the formats that `pick` accepts, as "a, b or c".
 template <class Pick>
 std::string names_of(Pick pick) {
   std::string names;
-  for (const Format* format : kFormats) {
+  for (const FormatRow* format : kFormats) {
     if (pick(*format)) names += fmt::format("{}{}", names.empty() ? "" : ", ", format->name);
   }
   return names.replace(names.rfind(','), 1, " or");
 }
 
-const Format& row_for(const InputFile& file) {
+const FormatRow& row_for(const InputFile& file) {
   const std::optional<FieldFormat> id = format_of(file.path());
   if (!id) {
     file.fail("its extension is not a field format's", "name a " + format_names() + " file");
@@ -50,7 +50,7 @@ void check_half(float limit) {
               "leave out --half, or change the units with --scale");
 }
 
-std::optional<Sidecar> read_sidecar(const fs::path& path, const Format& format) {
+std::optional<Sidecar> read_sidecar(const fs::path& path, const FormatRow& format) {
   std::error_code unreadable;
   if (!format.has_sidecar || !fs::exists(sidecar_path(path), unreadable)) return {};
   constexpr uint64_t kLargestSidecar = 1 << 20;
@@ -59,7 +59,7 @@ std::optional<Sidecar> read_sidecar(const fs::path& path, const Format& format) 
 }
 
 // Whether the file at `path` says that it has a companion, be they whole or not.
-bool claims_companion(const fs::path& path, const Format& format) {
+bool claims_companion(const fs::path& path, const FormatRow& format) {
   std::error_code unreadable;
   if (format.faces != FacesIn::kCompanion || !fs::exists(faces_path(path), unreadable)) {
     return false;
@@ -75,7 +75,7 @@ bool claims_companion(const fs::path& path, const Format& format) {
 
 std::optional<FieldRecord> whole_record(const fs::path& path) {
   const InputFile file(path);
-  const Format& format = row_for(file);
+  const FormatRow& format = row_for(file);
   const std::optional<Sidecar> sidecar = read_sidecar(path, format);
   if (format.has_sidecar && !sidecar) return {};
   std::optional<FieldRecord> record = sidecar ? sidecar->record : format.read_record(file);
@@ -105,7 +105,7 @@ fs::path faces_path(const fs::path& path) {
 }
 
 std::optional<FieldFormat> format_named(std::string_view name) {
-  for (const Format* format : kFormats) {
+  for (const FormatRow* format : kFormats) {
     if (is_word(name, format->name)) return format->id;
   }
   return {};
@@ -119,26 +119,28 @@ std::optional<FieldFormat> format_of(const fs::path& path) {
 std::string format_name(FieldFormat format) { return std::string(row_of(format).name); }
 
 std::string format_names() {
-  return names_of([](const Format& /*any*/) { return true; });
+  return names_of([](const FormatRow& /*any*/) { return true; });
 }
 
 bool is_dense(FieldFormat format) { return row_of(format).is_dense; }
 
 void check_storage(const FieldLayout& layout, const Storage& storage, Warnings& warnings) {
-  const Format& format = row_of(storage.format);
+  const FormatRow& format = row_of(storage.format);
   if (layout.has_faces && format.faces == FacesIn::kNowhere) {
-    throw Error(Fault::kUsage, {},
-                fmt::format("the {} format has no place for --closest-face", format.name),
-                "write " + names_of([](const Format& f) { return f.faces != FacesIn::kNowhere; }));
+    throw Error(
+        Fault::kUsage, {},
+        fmt::format("the {} format has no place for --closest-face", format.name),
+        "write " + names_of([](const FormatRow& f) { return f.faces != FacesIn::kNowhere; }));
   }
   if (storage.half) {
     if (layout.band.inside_voxels != kNoLimit) check_half(layout.inside_limit);
     if (layout.band.outside_voxels != kNoLimit) check_half(layout.outside_limit);
     if (!format.has_half) {
-      warnings.add("half",
-                   fmt::format("the {} format has no float16, so --half rounds the values but "
-                               "saves no space; it does in {}",
-                               format.name, names_of([](const Format& f) { return f.has_half; })));
+      warnings.add(
+          "half",
+          fmt::format("the {} format has no float16, so --half rounds the values but "
+                      "saves no space; it does in {}",
+                      format.name, names_of([](const FormatRow& f) { return f.has_half; })));
     }
   }
   if (format.check != nullptr) format.check(layout, storage, warnings);
@@ -163,27 +165,23 @@ std::vector<fs::path> files_of(const fs::path& path, FieldFormat format, bool ha
   return files;
 }
 
-void round_for_storage(Field& field, const Storage& storage) {
+void round_for_storage(SparseField& field, const Storage& storage) {
   if (!storage.half) return;
   check_half(field.inside_limit);
   check_half(field.outside_limit);
   round_to_half(field);
 }
 
-std::string write_field(const fs::path& path, const Field& field, const Storage& storage,
+std::string write_field(const fs::path& path, const SparseField& field, const Storage& storage,
                         const Provenance& provenance) {
-  const Format& format = row_of(storage.format);
+  const FormatRow& format = row_of(storage.format);
   std::deque<OutputFile> owned;
   std::vector<OutputFile*> files;
   for (const fs::path& name : files_of(path, format.id, field.has_faces)) {
     files.push_back(&owned.emplace_back(name));
   }
 
-  // Only the VDB writer fetches late values as it goes.
-  const bool streams = field.fetch_values && format.id == FieldFormat::kVdb;
-  if (field.fetch_values && !streams) field.fetch_values(nullptr);
-  const std::string hash = streams ? std::string(kHashDigits, '0') : hash_of(field);
-  Sidecar sidecar = {{field, provenance, hash, count_active(field)},
+  Sidecar sidecar = {{field, provenance, hash_of(field), count_active(field)},
                      field.is_half && format.has_half ? "float16" : "float32",
                      {}};
   for (size_t i = 0; i < files.size() - (format.has_sidecar ? 1 : 0); ++i) {
@@ -212,7 +210,7 @@ std::optional<FieldRecord> read_record(const fs::path& path) {
 
 StoredField read_field(const fs::path& path) {
   const InputFile file(path);
-  const Format& format = row_for(file);
+  const FormatRow& format = row_for(file);
   const std::optional<Sidecar> sidecar = read_sidecar(path, format);
   Warnings warnings;
   FileContent content = format.read({file, sidecar ? &*sidecar : nullptr, warnings});

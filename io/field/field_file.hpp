@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "core/error.hpp"
-#include "core/field.hpp"
-#include "core/plan.hpp"
+#include "core/field/field.hpp"
+#include "core/plan/plan.hpp"
+#include "core/support/error.hpp"
 
 namespace sdfbake {
 
@@ -54,10 +54,10 @@ std::vector<std::filesystem::path> files_of(const std::filesystem::path& path, F
 
 // Rounds the field to float16 if the storage asks for it. Call it before write_field.
 // Throws an input Error if a side with no band turns out not to fit.
-void round_for_storage(Field& field, const Storage& storage);
+void round_for_storage(SparseField& field, const Storage& storage);
 
 // Creates the folders, and writes the files whole or not at all. Returns hash_of(field).
-std::string write_field(const std::filesystem::path& path, const Field& field,
+std::string write_field(const std::filesystem::path& path, const SparseField& field,
                         const Storage& storage, const Provenance& provenance);
 
 // What an output says about itself, without its samples.
@@ -72,7 +72,7 @@ struct FieldRecord {
 std::optional<FieldRecord> read_record(const std::filesystem::path& path);
 
 struct StoredField {
-  Field field;
+  SparseField field;
   FieldFormat format;
   std::string grid_name;
   std::optional<Provenance> provenance;  // empty for other tools' files

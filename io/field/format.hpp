@@ -1,10 +1,10 @@
-// What each field format provides. A new one defines a Format, and gets a row in field_file.cpp.
+// What each field format provides. A new one defines a FormatRow, and gets a row in field_file.cpp.
 #pragma once
 
 #include "io/field/field_file.hpp"
-#include "io/field/input_file.hpp"
-#include "io/field/output_file.hpp"
 #include "io/field/record.hpp"
+#include "io/file/input_file.hpp"
+#include "io/file/output_file.hpp"
 
 namespace sdfbake {
 
@@ -13,26 +13,26 @@ enum class Channel { kValues, kFaces };
 // Where a format keeps the closest faces. A companion is x.face.EXT, beside x.EXT.
 enum class FacesIn { kNowhere, kSameFile, kCompanion };
 
-struct WriteJob {
-  const Field& field;
-  FieldRecord& record;  // the VDB writer fills in the hash of a field with late values
+struct WriteRequest {
+  const SparseField& field;
+  const FieldRecord& record;
   const Storage& storage;
   Channel channel;  // faces only for a companion
 };
 
-struct ReadJob {
+struct ReadRequest {
   const InputFile& file;
   const Sidecar* sidecar;  // null if there is none
   Warnings& warnings;
 };
 
 struct FileContent {
-  Field field;
+  SparseField field;
   std::string grid_name;
   std::optional<FieldRecord> record;  // if the file has one that fits it
 };
 
-struct Format {
+struct FormatRow {
   FieldFormat id;
   std::string_view name;
   bool is_dense;
@@ -43,13 +43,13 @@ struct Format {
   // Null if the format holds any field.
   void (*check)(const FieldLayout&, const Storage&, Warnings&);
   double (*estimate_bytes)(const Plan&, const Storage&);
-  void (*write)(const OutputFile&, const WriteJob&);
+  void (*write)(const OutputFile&, const WriteRequest&);
   // For formats with no sidecar: the record within, if the file is as sdfbake wrote it. May throw.
   std::optional<FieldRecord> (*read_record)(const InputFile&);
-  FileContent (*read)(const ReadJob&);
+  FileContent (*read)(const ReadRequest&);
 };
 
-extern const Format kVdbFormat, kRawFormat, kNanoVdbFormat, kNpyFormat, kNrrdFormat, kSdfFormat;
+extern const FormatRow kVdbFormat, kRawFormat, kNanoVdbFormat, kNpyFormat, kNrrdFormat, kSdfFormat;
 
 std::filesystem::path sidecar_path(const std::filesystem::path& path);
 std::filesystem::path faces_path(const std::filesystem::path& path);

@@ -3,8 +3,8 @@
 
 #include <array>
 
-#include "core/grid.hpp"
-#include "io/field/input_file.hpp"
+#include "core/field/grid.hpp"
+#include "io/file/input_file.hpp"
 
 namespace sdfbake {
 

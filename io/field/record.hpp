@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "io/field/field_file.hpp"
-#include "io/field/input_file.hpp"
+#include "io/file/input_file.hpp"
 
 namespace sdfbake {
 

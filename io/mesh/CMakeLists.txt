@@ -9,22 +9,22 @@ if(NOT TARGET ${tinyobjloader})
 endif()
 
 add_library(sdfbake_mesh_io STATIC
-  assemble.cpp
-  encoding.cpp
-  glb.cpp
-  gltf_accessor.cpp
-  gltf_json.cpp
-  gltf_shape.cpp
+  gltf/glb.cpp
+  gltf/gltf_accessor.cpp
+  gltf/gltf_json.cpp
+  gltf/gltf_shape.cpp
   input.cpp
   load_file.cpp
-  numbers.cpp
-  obj.cpp
-  obj_faces.cpp
-  ply.cpp
-  ply_header.cpp
+  mesh_builder.cpp
+  obj/obj.cpp
+  obj/obj_faces.cpp
+  parsing/encoding.cpp
+  parsing/lines.cpp
+  parsing/numbers.cpp
+  ply/ply.cpp
+  ply/ply_header.cpp
   read_mesh.cpp
-  stl.cpp
-  text.cpp
+  stl/stl.cpp
   wrong_file.cpp
 )
 target_link_libraries(sdfbake_mesh_io

@@ -3,21 +3,21 @@
 
 #include <string_view>
 
-#include "core/mesh.hpp"
+#include "core/mesh/mesh.hpp"
 #include "io/mesh/input.hpp"
 
 namespace sdfbake::mesh_io {
 
 bool looks_like_obj(std::string_view bytes);
-Mesh read_obj(const Input& input);
+TriangleMesh read_obj(const Input& input);
 
 bool looks_like_stl(std::string_view bytes);
-Mesh read_stl(const Input& input);
+TriangleMesh read_stl(const Input& input);
 
 bool looks_like_ply(std::string_view bytes);
-Mesh read_ply(const Input& input);
+TriangleMesh read_ply(const Input& input);
 
 bool looks_like_glb(std::string_view bytes);
-Mesh read_glb(const Input& input);
+TriangleMesh read_glb(const Input& input);
 
 }  // namespace sdfbake::mesh_io

@@ -10,9 +10,9 @@
 #include <utility>
 #include <vector>
 
-#include "core/error.hpp"
-#include "core/parallel.hpp"
-#include "core/text.hpp"
+#include "core/support/error.hpp"
+#include "core/support/parallel.hpp"
+#include "core/support/text.hpp"
 
 namespace sdfbake::mesh_io {
 

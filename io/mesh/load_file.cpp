@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "core/text.hpp"
-#include "io/descriptor.hpp"
+#include "core/support/text.hpp"
+#include "io/file/descriptor.hpp"
 #include "io/mesh/input.hpp"
 #include "io/mesh/read_mesh.hpp"
 

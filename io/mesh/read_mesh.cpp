@@ -6,7 +6,7 @@
 #include <array>
 
 #include "io/mesh/formats.hpp"
-#include "io/mesh/text.hpp"
+#include "io/mesh/parsing/lines.hpp"
 #include "io/mesh/wrong_file.hpp"
 
 namespace sdfbake {
@@ -14,34 +14,34 @@ namespace {
 
 using namespace mesh_io;
 
-struct Format {
+struct MeshReader {
   std::string_view extension;
   std::string_view name;
   bool (*looks_like)(std::string_view bytes);
-  Mesh (*read)(const Input& input);
+  TriangleMesh (*read)(const Input& input);
 };
 
 constexpr std::array kFormats = {
-    Format{".obj", "OBJ", looks_like_obj, read_obj},
-    Format{".stl", "STL", looks_like_stl, read_stl},
-    Format{".ply", "PLY", looks_like_ply, read_ply},
-    Format{".glb", "GLB", looks_like_glb, read_glb},
+    MeshReader{".obj", "OBJ", looks_like_obj, read_obj},
+    MeshReader{".stl", "STL", looks_like_stl, read_stl},
+    MeshReader{".ply", "PLY", looks_like_ply, read_ply},
+    MeshReader{".glb", "GLB", looks_like_glb, read_glb},
 };
 
-const Format* format_of(const std::filesystem::path& path) {
+const MeshReader* format_of(const std::filesystem::path& path) {
   const std::string extension = path.extension().string();
-  for (const Format& format : kFormats) {
+  for (const MeshReader& format : kFormats) {
     if (is_word(extension, format.extension)) return &format;
   }
   return nullptr;
 }
 
 // A file that starts oddly but is nothing else either is left to its reader to judge.
-Mesh read_as(const Format* format, const Input& input) {
+TriangleMesh read_as(const MeshReader* format, const Input& input) {
   if (format != nullptr && format->looks_like(input.bytes)) return format->read(input);
   refuse_if_wrong_file(input.bytes);
   std::string extensions;
-  for (const Format& other : kFormats) {
+  for (const MeshReader& other : kFormats) {
     if (other.looks_like(input.bytes)) {
       refuse({},
              fmt::format("the file is in {} format, but its extension does not say so", other.name),
@@ -60,7 +60,7 @@ Mesh read_as(const Format* format, const Input& input) {
 
 std::string mesh_format_names(std::string_view last_separator) {
   std::string names;
-  for (const Format& format : kFormats) {
+  for (const MeshReader& format : kFormats) {
     if (!names.empty()) names += &format == &kFormats.back() ? last_separator : ", ";
     names += format.name;
   }
@@ -75,11 +75,11 @@ bool has_foreign_mesh_extension(const std::filesystem::path& path) {
   return std::ranges::find(kForeign, lower_case(path.extension().string())) != kForeign.end();
 }
 
-Mesh parse_mesh(std::string_view bytes, const std::string& name, Warnings& warnings,
-                uint64_t max_memory_bytes) {
+TriangleMesh parse_mesh(std::string_view bytes, const std::string& name, Warnings& warnings,
+                        uint64_t max_memory_bytes) {
   try {
     Warnings found;
-    Mesh mesh = read_as(format_of(name), {bytes, found, max_memory_bytes});
+    TriangleMesh mesh = read_as(format_of(name), {bytes, found, max_memory_bytes});
     for (Warning warning : found.all()) {
       warning.place.file = name;
       warnings.add(warning.kind, warning.message, warning.place, warning.count);

@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "core/buffer.hpp"
-#include "core/error.hpp"
-#include "core/mesh.hpp"
+#include "core/mesh/mesh.hpp"
+#include "core/support/buffer.hpp"
+#include "core/support/error.hpp"
 
 namespace sdfbake {
 
@@ -27,7 +27,7 @@ Buffer<char> load_file(const std::filesystem::path& path, uint64_t max_memory_by
 
 // `name` is the file's, for messages and for its extension. Throws an input Error for a broken
 // file, and a machine Error if the mesh would take more than `max_memory_bytes`.
-Mesh parse_mesh(std::string_view bytes, const std::string& name, Warnings& warnings,
-                uint64_t max_memory_bytes = UINT64_MAX);
+TriangleMesh parse_mesh(std::string_view bytes, const std::string& name, Warnings& warnings,
+                        uint64_t max_memory_bytes = UINT64_MAX);
 
 }  // namespace sdfbake

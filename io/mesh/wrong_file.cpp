@@ -4,9 +4,9 @@
 
 #include <array>
 
-#include "io/mesh/encoding.hpp"
+#include "io/mesh/parsing/encoding.hpp"
+#include "io/mesh/parsing/lines.hpp"
 #include "io/mesh/read_mesh.hpp"
-#include "io/mesh/text.hpp"
 
 namespace sdfbake::mesh_io {
 namespace {

@@ -5,15 +5,15 @@
 #include <bit>
 #include <utility>
 
-#include "app/bake.hpp"
-#include "app/verify.hpp"
-#include "core/parallel.hpp"
+#include "app/commands/bake.hpp"
+#include "app/commands/verify.hpp"
+#include "core/support/parallel.hpp"
 #include "tests/scratch_folder.hpp"
 
 namespace sdfbake {
 namespace {
 
-using Mishap = std::function<void(Field&)>;
+using Mishap = std::function<void(SparseField&)>;
 
 class PretendedGpu : public Backend {
  public:
@@ -29,10 +29,12 @@ class PretendedGpu : public Backend {
   Mishap mishap_;
 };
 
-void nothing(Field& /*field*/) {}
-void run_out_of_memory(Field& /*field*/) { throw Error(Fault::kMachine, {}, "out of GPU memory"); }
+void nothing(SparseField& /*field*/) {}
+void run_out_of_memory(SparseField& /*field*/) {
+  throw Error(Fault::kMachine, {}, "out of GPU memory");
+}
 
-void change_one_bit(Field& field) {
+void change_one_bit(SparseField& field) {
   for (const Brick& brick : field.bricks) {
     if (brick.active.none()) continue;
     brick.values[0] = std::bit_cast<float>(std::bit_cast<uint32_t>(brick.values[0]) ^ 1U);
@@ -91,7 +93,7 @@ TEST_F(GpuTest, BatchStartsTheGpuOnce) {
 }
 
 TEST_F(GpuTest, RunningOutOfHostMemoryExitsFour) {
-  const Mishap exhaust = [](Field& /*field*/) { throw std::bad_alloc(); };
+  const Mishap exhaust = [](SparseField& /*field*/) { throw std::bad_alloc(); };
   EXPECT_EQ(run(make_bake_command(gpu(exhaust)), {"data", "--backend", "cuda"}), Exit::kMachine);
 }
 

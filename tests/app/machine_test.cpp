@@ -9,7 +9,7 @@
 #include <thread>
 #include <vector>
 
-#include "app/memory_budget.hpp"
+#include "app/batch/memory_budget.hpp"
 #include "tests/scratch_folder.hpp"
 
 namespace sdfbake {

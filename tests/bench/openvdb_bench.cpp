@@ -18,7 +18,8 @@ constexpr float kBandVoxels = 3;
 void time_conversion(const std::string& path, double voxel_size) {
   const sdfbake::Buffer<char> bytes = sdfbake::load_file(path);
   sdfbake::Warnings warnings;
-  const sdfbake::Mesh mesh = sdfbake::parse_mesh({bytes.data(), bytes.size()}, path, warnings);
+  const sdfbake::TriangleMesh mesh =
+      sdfbake::parse_mesh({bytes.data(), bytes.size()}, path, warnings);
   std::vector<openvdb::Vec3s> points;
   for (const sdfbake::Vec3d& point : mesh.points) points.emplace_back(point.x, point.y, point.z);
   std::vector<openvdb::Vec3I> triangles;

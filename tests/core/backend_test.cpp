@@ -89,37 +89,22 @@ TEST_P(AnyOptions, GiveTheSameBitsByWindowsAndBySearch) {
   options.closest_face = true;
   options.outside_band = 9;
   Warnings warnings;
-  const Mesh mesh = mesh_of(blob(20, 12, 1));
+  const TriangleMesh mesh = mesh_of(blob(20, 12, 1));
   Plan plan = plan_bake(measure(mesh), options, warnings);
   const auto hash_with = [&](bool search) {
     plan.search = search;
     const Surface surface = prepare_surface(mesh, plan, warnings);
-    return hash_of(bake(surface, plan, *backend_named(GetParam()), {}, warnings).field);
+    return hash_of(compute_field(surface, plan, *backend_named(GetParam()), {}, warnings).field);
   };
   EXPECT_EQ(hash_with(false), hash_with(true));
 }
 
 TEST_P(AnyOptions, StopAtTheMemoryLimit) {
   Warnings warnings;
-  const Mesh mesh = mesh_of(blob(100, 4, 1));
+  const TriangleMesh mesh = mesh_of(blob(100, 4, 1));
   const Plan plan = plan_bake(measure(mesh), unit_voxels(), warnings);
   const Surface surface = prepare_surface(mesh, plan, warnings);
   EXPECT_THROW(backend_named(GetParam())->compute(surface, plan, {{}, 1 << 20}), Error);
-}
-
-TEST(SmallCard, KeepsLateValuesThroughTheNextJob) {
-  Backend* cuda = backend_named("cuda");
-  if (cuda == nullptr) GTEST_SKIP() << "this machine has no GPU";
-  Warnings warnings;
-  const Soup soup = blob(120, 6, 1);
-  const Plan plan = plan_bake(measure(mesh_of(soup)), unit_voxels(), warnings);
-  const Surface surface = prepare_surface(mesh_of(soup), plan, warnings);
-  const Field late = cuda->compute(surface, plan, {{}, UINT64_MAX, true}).field;
-  ASSERT_TRUE(late.fetch_values);
-  late.fetch_values(&late.bricks.back());
-  bake_on(*cuda, blob(110, 5, 2));
-  late.fetch_values(nullptr);
-  EXPECT_EQ(hash_of(late), hash_of(bake_on(*backend_named("cpu"), soup).field));
 }
 
 TEST(SmallCard, ComputesInSlabsWithTheSameBits) {

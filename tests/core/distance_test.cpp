@@ -73,7 +73,7 @@ TEST_P(Distance, IsExactWhereThousandsOfTrianglesShareABrick) {
 }
 
 TEST_P(Distance, ZeroIsPositiveAndTheBandsEdgeIsInactive) {
-  const Field field = baked(box({-8, -8, -8}, {8, 8, 8})).field;
+  const SparseField field = baked(box({-8, -8, -8}, {8, 8, 8})).field;
   for (const Index3 index :
        {Index3{8, 1, 2}, Index3{-8, 1, 2}, Index3{1, 2, 8}, Index3{1, 2, -8}}) {
     EXPECT_EQ(value_at(field, index), 0);

@@ -7,8 +7,8 @@
 
 namespace sdfbake {
 
-Mesh mesh_of(const Soup& soup) {
-  Mesh mesh;
+TriangleMesh mesh_of(const Soup& soup) {
+  TriangleMesh mesh;
   for (const oracle::Face& face : soup) {
     const auto first = static_cast<uint32_t>(mesh.points.size());
     for (const Point& corner : face) mesh.points.push_back({corner[0], corner[1], corner[2]});
@@ -27,11 +27,11 @@ Baked bake_on(Backend& backend, const Soup& soup, const BakeOptions& options) {
   return bake_on(backend, mesh_of(soup), options);
 }
 
-Baked bake_on(Backend& backend, Mesh mesh, const BakeOptions& options) {
+Baked bake_on(Backend& backend, TriangleMesh mesh, const BakeOptions& options) {
   Baked baked;
   const Plan plan = plan_bake(measure(mesh), options, baked.warnings);
   const Surface surface = prepare_surface(std::move(mesh), plan, baked.warnings);
-  baked.field = bake(surface, plan, backend, {}, baked.warnings).field;
+  baked.field = compute_field(surface, plan, backend, {}, baked.warnings).field;
   return baked;
 }
 
@@ -56,7 +56,7 @@ Baked OnBackend::baked(const Soup& soup, const BakeOptions& options) const {
   return bake_on(*backend_named(GetParam()), soup, options);
 }
 
-std::vector<Index3> some_samples(const Field& field, size_t count) {
+std::vector<Index3> some_samples(const SparseField& field, size_t count) {
   std::vector<Index3> bricks;
   for (const Block& block : field.blocks) {
     block.stored.for_each(
@@ -77,7 +77,7 @@ std::vector<Index3> some_samples(const Field& field, size_t count) {
   return samples;
 }
 
-testing::AssertionResult agrees(const Field& field, const Truth& truth, size_t samples) {
+testing::AssertionResult agrees(const SparseField& field, const Truth& truth, size_t samples) {
   const double voxel = field.grid.voxel_size;
   size_t active = 0;
   for (const Index3 index : some_samples(field, samples)) {
@@ -105,7 +105,7 @@ testing::AssertionResult agrees(const Field& field, const Truth& truth, size_t s
   return testing::AssertionSuccess();
 }
 
-double largest_step(const Field& field) {
+double largest_step(const SparseField& field) {
   double step = 0;
   for_each_sample(field.grid.box, [&](Index3 index) {
     const double value = value_at(field, index);

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/bake.hpp"
+#include "core/pipeline/compute_field.hpp"
 #include "tests/core/shapes.hpp"
 #include "tests/samples.hpp"
 
@@ -15,15 +15,15 @@ namespace sdfbake {
 using oracle::Point;
 using oracle::Soup;
 
-Mesh mesh_of(const Soup& soup);
+TriangleMesh mesh_of(const Soup& soup);
 // A voxel size of 1, so that a sample's index is its position.
 BakeOptions unit_voxels();
 
 struct Baked {
-  Field field;
+  SparseField field;
   Warnings warnings;
 };
-Baked bake_on(Backend& backend, Mesh mesh, const BakeOptions& options);
+Baked bake_on(Backend& backend, TriangleMesh mesh, const BakeOptions& options);
 Baked bake_on(Backend& backend, const Soup& soup, const BakeOptions& options = unit_voxels());
 
 // "reference", "cuda", or one of the CPU's instruction sets; null where this machine has none such.
@@ -48,10 +48,11 @@ struct Truth {
 };
 
 // Seeded samples of the field's box: half of them anywhere, half in stored bricks.
-std::vector<Index3> some_samples(const Field& field, size_t count);
-testing::AssertionResult agrees(const Field& field, const Truth& truth, size_t samples = 3000);
+std::vector<Index3> some_samples(const SparseField& field, size_t count);
+testing::AssertionResult agrees(const SparseField& field, const Truth& truth,
+                                size_t samples = 3000);
 
 // The largest difference between neighbouring samples, in voxels.
-double largest_step(const Field& field);
+double largest_step(const SparseField& field);
 
 }  // namespace sdfbake

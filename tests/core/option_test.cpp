@@ -29,7 +29,7 @@ TEST_P(Option, WorldUnitsScaleWithTheVoxel) {
   options_.inside_band = options_.outside_band = 1.4;
   options_.band_units = Units::kWorld;
   options_.offset = 2.1;
-  const Field field = baked(ball_, options_).field;
+  const SparseField field = baked(ball_, options_).field;
   EXPECT_DOUBLE_EQ(field.band.outside_voxels, 2);
   EXPECT_TRUE(agrees(field, {ball_, ball_, 3}));
 }
@@ -46,7 +46,7 @@ TEST_P(Option, UnsignedOffsetMakesAShell) {
   options_.is_unsigned = true;
   options_.offset = 4.5;
   const Soup cup = cut_off(ball_, 0);
-  const Field field = baked(cup, options_).field;
+  const SparseField field = baked(cup, options_).field;
   EXPECT_TRUE(field.is_signed && has_inside(field));
   EXPECT_TRUE(agrees(field, {cup, {}, 4.5}));
 }
@@ -56,16 +56,16 @@ TEST_P(Option, FullFitIsExactAndActiveThroughout) {
   options_.grid.fit = 37;
   options_.inside_band = options_.outside_band = kNoLimit;
   const Soup soup = joined(cut_off(ball_, 11), moved(blob(3, 2, 1), {60, 0, 0}));
-  const Field field = baked(soup, options_).field;
+  const SparseField field = baked(soup, options_).field;
   EXPECT_EQ(count_active(field), 37U * 37 * 37);
   EXPECT_EQ(field.background(), active_range(field).high);
   EXPECT_TRUE(agrees(field, {soup, soup}));
 }
 
 TEST_P(Option, BoundsKeepTheWholeFieldsBits) {
-  const Field whole = baked(ball_).field;
+  const SparseField whole = baked(ball_).field;
   options_.grid.bounds_world = Box<double>{{-5, -30, -7}, {9.5, 3, 2}};
-  const Field part = baked(ball_, options_).field;
+  const SparseField part = baked(ball_, options_).field;
   EXPECT_EQ(part.grid.box, (IndexBox{{-5, -30, -7}, {9, 3, 2}}));
   for_each_sample(part.grid.box.grown(9), [&](Index3 index) {
     ASSERT_EQ(value_at(part, index), part.grid.box.holds(index) ? value_at(whole, index) : 3);
@@ -75,7 +75,7 @@ TEST_P(Option, BoundsKeepTheWholeFieldsBits) {
 TEST_P(Option, OriginAndDimsPlaceTheSamples) {
   options_.grid.origin_world = Vec3d{-3.3, 0.7, -20.1};
   options_.grid.dims = Index3{30, 9, 21};
-  const Field field = baked(ball_, options_).field;
+  const SparseField field = baked(ball_, options_).field;
   EXPECT_EQ(field.grid.position(field.grid.box.low), (Vec3d{-3.3, 0.7, -20.1}));
   EXPECT_EQ(field.grid.dims(), (Index3{30, 9, 21}));
   EXPECT_TRUE(agrees(field, {ball_, ball_}));
@@ -93,7 +93,7 @@ TEST_P(Option, ClosestFaceIsANearestOne) {
   options_.closest_face = true;
   for (const double band : {3.0, kNoLimit}) {
     options_.inside_band = options_.outside_band = band;
-    const Field field = baked(joined(ball_, ball_), options_).field;
+    const SparseField field = baked(joined(ball_, ball_), options_).field;
     for (const Index3 index : some_samples(field, 2000)) {
       const Vec3d at = index.as<double>();
       const int32_t face = face_at(field, index);
@@ -141,7 +141,7 @@ TEST_P(Option, FillAndUnionMakeATrueDistanceField) {
 TEST_P(Option, FillPutsBackASideAndNamesItACap) {
   options_.fill_holes = options_.closest_face = true;
   const Soup whole = box({-9.2, -8, -7}, {9, 8, 7.4}, 3);
-  const Field field = baked({whole.begin(), whole.end() - 18}, options_).field;
+  const SparseField field = baked({whole.begin(), whole.end() - 18}, options_).field;
   EXPECT_TRUE(agrees(field, {whole, whole}));
   EXPECT_EQ(face_at(field, {0, 0, 8}), kCapFace);
 }
@@ -182,7 +182,7 @@ TEST_P(Option, FillLeavesThePassageOfAnOpenTube) {
   Soup inner = reversed(box({-6, -6, -8}, {6, 6, 8}, 2));
   outer.resize(32);
   inner.resize(32);
-  const Field field = baked(joined(outer, inner), options_).field;
+  const SparseField field = baked(joined(outer, inner), options_).field;
   EXPECT_EQ(value_at(field, {0, 0, 8}), 3);
   EXPECT_EQ(value_at(field, {9, 0, 7}), -1);
 }

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "core/geometry/settle.hpp"
-#include "core/inspect.hpp"
+#include "core/surface/inspect.hpp"
 #include "tests/core/harness.hpp"
 
 namespace sdfbake {
@@ -27,7 +27,7 @@ TEST_P(Sign, CleanMeshIsRightAndDrawsNoWarning) {
 }
 
 TEST_P(Sign, WholeBlocksInsideAreSolid) {
-  const Field field = baked(box({-9.5, -9.5, -9.5}, {137.5, 137.5, 137.5}, 8)).field;
+  const SparseField field = baked(box({-9.5, -9.5, -9.5}, {137.5, 137.5, 137.5}, 8)).field;
   EXPECT_EQ(field.solid_blocks, std::vector({Index3{0, 0, 0}}));
   EXPECT_EQ(value_at(field, {64, 64, 64}), -3);
 }
@@ -57,7 +57,7 @@ TEST_P(Sign, DoubleSidedQuadsKeepTheirInside) {
     const Point d = front[i + 1][2];
     both.insert(both.end(), {{d, c, b}, {d, b, a}});
   }
-  Mesh mesh = mesh_of(both);
+  TriangleMesh mesh = mesh_of(both);
   for (size_t i = 0; i < both.size(); ++i) mesh.faces.push_back(static_cast<int32_t>(i / 2));
   const Baked result = bake_on(*backend_named(GetParam()), std::move(mesh), unit_voxels());
   EXPECT_TRUE(agrees(result.field, {both, front}));
@@ -89,7 +89,7 @@ TEST_P(Sign, TJunctionsLeaveNoSpeckInside) {
   Soup top = box({-8, -8, 0}, {8, 8, 8}, 5);
   std::erase_if(top, [](const Face& f) { return f[0][2] + f[1][2] + f[2][2] == 0; });
   soup = joined(soup, top);
-  const Field field = baked(soup).field;
+  const SparseField field = baked(soup).field;
   for_each_sample({{-7, -7, -7}, {7, 7, 7}},
                   [&](Index3 index) { ASSERT_LT(value_at(field, index), 0); });
 }

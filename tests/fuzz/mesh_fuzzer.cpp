@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "io/mesh/read_mesh.hpp"
-#include "tests/mesh_io/files.hpp"
+#include "tests/io/mesh/files.hpp"
 
 namespace {
 
@@ -24,7 +24,7 @@ std::vector<char> file_from(std::string_view bytes) {
   return {file.begin(), file.end()};
 }
 
-bool is_sound(const Mesh& mesh) {
+bool is_sound(const TriangleMesh& mesh) {
   const auto finite = [](Vec3d p) {
     return std::isfinite(p.x) && std::isfinite(p.y) && std::isfinite(p.z);
   };

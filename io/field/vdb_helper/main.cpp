@@ -12,7 +12,7 @@
 #include <fstream>
 #include <tuple>
 
-#include "io/field/vdb_messages.hpp"
+#include "io/field/sparse/vdb_messages.hpp"
 
 namespace sdfbake {
 namespace {

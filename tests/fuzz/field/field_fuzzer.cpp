@@ -3,8 +3,8 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "core/diff.hpp"
-#include "core/parallel.hpp"
+#include "core/field/diff.hpp"
+#include "core/support/parallel.hpp"
 #include "io/field/field_file.hpp"
 #include "tests/scratch_folder.hpp"
 
@@ -38,7 +38,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   // The rest of a VDB file is read by OpenVDB, in a process of its own.
   if (format_of(path) == FieldFormat::kVdb) return 0;
   try {
-    const Field field = read_field(path).field;
+    const SparseField field = read_field(path).field;
     if (field.bricks.size() > 500) return 0;  // large tiles, which take long and show nothing new
     const Difference difference = diff_fields(field, field, {});
     if (difference.samples.compared != count_active(field)) std::abort();

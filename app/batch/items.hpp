@@ -1,0 +1,44 @@
+// Turns the inputs on a command line into a list of meshes, each with the place of its output.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/support/error.hpp"
+#include "io/field/field_file.hpp"
+
+namespace sdfbake {
+
+struct Destination {
+  std::filesystem::path path;  // empty for beside each input
+  bool is_file = false;
+  FieldFormat format = FieldFormat::kVdb;
+  bool has_faces = false;
+};
+
+struct BatchItem {
+  std::filesystem::path input;
+  std::filesystem::path output = {};  // empty if nothing is to be written
+  std::optional<Error> error = {};    // for a folder that gave no meshes: why
+};
+
+// The inputs in their order, with each folder's meshes in its place. A mesh that is reached twice
+// for one output is listed once.
+std::vector<BatchItem> list_jobs(const std::vector<std::string>& inputs,
+                                 const std::optional<Destination>& destination);
+
+// Throws a usage Error if two jobs would write one file, or one would overwrite an input or `like`.
+void refuse_clashes(const std::vector<BatchItem>& jobs, const Destination& destination,
+                    const std::filesystem::path& like);
+
+struct Shard {
+  size_t index = 0;
+  size_t count = 1;
+};
+
+// Jobs are dealt out in turn, so that a folder of large meshes is spread over all shards.
+std::vector<BatchItem> take_shard(std::vector<BatchItem> jobs, Shard shard);
+
+}  // namespace sdfbake

@@ -1,0 +1,186 @@
+#include "app/options/parser.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "app/options/config_file.hpp"
+#include "app/options/values.hpp"
+#include "app/report/console.hpp"
+#include "core/support/error.hpp"
+
+namespace sdfbake {
+namespace {
+
+struct Given {
+  std::string text;
+  Place place;  // in the configuration file; empty on the command line
+
+  bool is_typed() const { return place.file.empty(); }
+};
+
+struct Option {
+  CLI::Option* parsed;
+  Parser::Take take;
+  bool is_flag;
+  std::optional<Given> given = {};
+};
+
+struct Rule {
+  std::string name;
+  std::vector<std::string> others;
+};
+
+}  // namespace
+
+struct Parser::State {
+  std::string name;
+  std::vector<std::string> subcommands;
+  CLI::App app;
+  std::string heading = "Options";
+  std::string config_path;
+  std::map<std::string, Option> options;  // by long name, with its dashes
+  std::vector<Rule> exclusions;
+  std::vector<Rule> requirements;
+
+  std::string see_help() const { return fmt::format("see `sdfbake {} --help`", name); }
+
+  void add(CLI::Option* parsed, Take take, bool is_flag) {
+    parsed->group(heading)->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
+    options.emplace(parsed->get_name(), Option{parsed, std::move(take), is_flag});
+  }
+
+  void collect() {
+    if (app.count("--config") > 0) {
+      for (const Setting& setting : read_config(config_path, name, subcommands)) {
+        const auto found = options.find("--" + setting.name);
+        if (found == options.end()) {
+          throw Error(Fault::kUsage, setting.place,
+                      fmt::format("{} has no option --{}", name, setting.name), see_help());
+        }
+        found->second.given = Given{setting.value, setting.place};
+      }
+    }
+    for (auto& [option_name, option] : options) {
+      if (option.parsed->count() > 0) option.given = Given{option.parsed->results().back(), {}};
+      take_back_if_off(option_name, option);
+    }
+  }
+
+  // `full = false` and `--full=false` are as good as not naming the flag.
+  static void take_back_if_off(const std::string& option_name, Option& option) {
+    if (!option.is_flag || !option.given) return;
+    bool is_on = false;
+    apply(option_name, *option.given, [&](const std::string& text) { is_on = to_switch(text); });
+    if (!is_on) option.given.reset();
+  }
+
+  void check_exclusions() {
+    for (const Rule& rule : exclusions) {
+      for (const std::string& other : rule.others) {
+        std::optional<Given>& first = options.at(rule.name).given;
+        std::optional<Given>& second = options.at(other).given;
+        if (!first || !second) continue;
+        if (first->is_typed() == second->is_typed()) {
+          throw Error(Fault::kUsage, first->place,
+                      fmt::format("{} and {} have no meaning together", rule.name, other),
+                      "leave one out");
+        }
+        (first->is_typed() ? second : first).reset();
+      }
+    }
+  }
+
+  void check_requirements() const {
+    const auto is_given = [&](const std::string& other) { return options.at(other).given; };
+    for (const Rule& rule : requirements) {
+      const std::optional<Given>& given = options.at(rule.name).given;
+      if (given && std::none_of(rule.others.begin(), rule.others.end(), is_given)) {
+        throw Error(Fault::kUsage, given->place,
+                    fmt::format("{} needs {}", rule.name, fmt::join(rule.others, " or ")),
+                    see_help());
+      }
+    }
+  }
+
+  static void apply(const std::string& option_name, const Given& given, const Take& take) {
+    try {
+      take(given.text);
+    } catch (const Error& error) {
+      if (error.fault() != Fault::kUsage) throw;
+      throw Error(Fault::kUsage, given.place,
+                  fmt::format("{} '{}': {}", option_name, given.text, error.cause()),
+                  error.remedy());
+    }
+  }
+};
+
+Parser::Parser(const std::string& name, const std::string& summary, const std::string& footer,
+               std::vector<std::string> subcommands)
+    : state_(std::make_unique<State>()) {
+  state_->name = name;
+  state_->subcommands = std::move(subcommands);
+  CLI::App& app = state_->app;
+  app.name("sdfbake " + name)->description(summary)->footer(footer);
+  app.get_formatter()->column_width(34);
+  app.set_help_flag("-h,--help", "Show this help");
+  app.add_option("--config", state_->config_path, "Read options from lines of `name = value`")
+      ->type_name("FILE");
+}
+
+Parser::~Parser() = default;
+
+void Parser::argument(const std::string& name, std::string& value, const std::string& help) {
+  state_->app.add_option(name, value, help)->required()->type_name("");
+}
+
+void Parser::arguments(const std::string& name, std::vector<std::string>& values,
+                       const std::string& help) {
+  state_->app.add_option(name, values, help)->required()->type_name("");
+}
+
+void Parser::option(const std::string& names, const std::string& value_name,
+                    const std::string& help, Take take) {
+  CLI::Option* parsed = state_->app.add_option(names)->description(help)->type_name(value_name);
+  state_->add(parsed, std::move(take), false);
+}
+
+void Parser::flag(const std::string& names, bool& value, const std::string& help) {
+  CLI::Option* parsed = state_->app.add_flag(names)->description(help);
+  state_->add(parsed, [&value](const std::string& /*text*/) { value = true; }, true);
+}
+
+void Parser::heading(const std::string& title) { state_->heading = title; }
+
+void Parser::excludes(const std::string& name, const std::vector<std::string>& others) {
+  state_->exclusions.push_back({name, others});
+}
+
+void Parser::needs(const std::string& name, const std::vector<std::string>& others) {
+  state_->requirements.push_back({name, others});
+}
+
+bool Parser::parse(std::vector<std::string> words) {
+  std::reverse(words.begin(), words.end());  // CLI11 takes them from the back
+  try {
+    state_->app.parse(words);
+  } catch (const CLI::CallForHelp&) {
+    print_result(state_->app.help());
+    return false;
+  } catch (const CLI::ParseError& error) {
+    throw Error(Fault::kUsage, {}, error.what(), state_->see_help());
+  }
+  state_->collect();
+  state_->check_exclusions();
+  state_->check_requirements();
+  for (const auto& [name, option] : state_->options) {
+    if (option.given) State::apply(name, *option.given, option.take);
+  }
+  return true;
+}
+
+}  // namespace sdfbake

@@ -1,0 +1,78 @@
+#include "app/report/diff_report.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "core/support/text.hpp"
+
+namespace sdfbake {
+namespace {
+
+const char* status_of(const PairReport& report) {
+  if (report.error) return "failed";
+  if (report.b.empty()) return "missing";
+  if (report.a.empty()) return "extra";
+  return report.difference.equal() ? "equal" : "different";
+}
+
+std::string measures_text(const PairReport& report) {
+  const SampleCounts& samples = report.difference.samples;
+  if (!samples.worst) return {};
+  return fmt::format(
+      "\n  largest error {}, RMS {:.6g}, {}, in {}"
+      "\n  worst at {}: {} against {}",
+      voxels_text(samples.max_error_voxels), samples.rms_error_voxels(),
+      counted(samples.sign_flips, "sign flip", "sign flips"),
+      counted(samples.compared, "sample", "samples"), point_text(*report.worst_position),
+      samples.worst->a, samples.worst->b);
+}
+
+}  // namespace
+
+Exit PairReport::exit() const {
+  if (error) return exit_of(*error);
+  return difference.equal() ? Exit::kSuccess : Exit::kDifferent;
+}
+
+std::string reasons_text(const PairReport& report) {
+  return fmt::format("{}", fmt::join(report.difference.reasons, "; "));
+}
+
+std::string report_text(const PairReport& report) {
+  if (report.a.empty() || report.b.empty()) return report.name + ": " + reasons_text(report);
+  const std::string both = fmt::format("{} and {}", report.a.string(), report.b.string());
+  if (!report.difference.equal()) {
+    return fmt::format("{} differ: {}{}", both, reasons_text(report), measures_text(report));
+  }
+  const bool exactly = !report.difference.samples.worst;
+  return fmt::format("{} are equal{}{}", both, exactly ? "" : " within the tolerance",
+                     measures_text(report));
+}
+
+JsonObject report_json(const PairReport& report) {
+  const SampleCounts& samples = report.difference.samples;
+  const auto measured = [&](auto value) {
+    return report.difference.offset ? std::optional(value) : std::nullopt;
+  };
+  const auto path = [](const std::filesystem::path& file) {
+    return file.empty() ? std::nullopt : std::optional(file);
+  };
+  return JsonObject()
+      .add("a", path(report.a))
+      .add("b", path(report.b))
+      .add("status", status_of(report))
+      .add("equal", report.exit() == Exit::kSuccess)
+      .add("max_error", measured(samples.max_error_voxels))
+      .add("rms_error", measured(samples.rms_error_voxels()))
+      .add("compared", measured(samples.compared))
+      .add("over_tolerance", measured(samples.over_tolerance))
+      .add("sign_flips", measured(samples.sign_flips))
+      .add("not_finite", measured(samples.not_finite))
+      .add("other_faces", measured(samples.other_faces))
+      .add("worst_position", report.worst_position)
+      .add("reasons", report.difference.reasons)
+      .add("warnings", report.warnings.texts())
+      .add("error", report.error ? std::optional<std::string>(report.error->what()) : std::nullopt);
+}
+
+}  // namespace sdfbake

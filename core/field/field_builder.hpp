@@ -1,0 +1,39 @@
+// Builds a field from bricks that arrive in any order.
+#pragma once
+
+#include <map>
+#include <span>
+
+#include "core/field/field.hpp"
+
+namespace sdfbake {
+
+// Each place is given at most once. Not for use by several threads.
+class FieldBuilder {
+ public:
+  explicit FieldBuilder(const FieldLayout& layout);
+
+  // A brick with all its 512 values; of an inactive one only the sign counts. `faces` has 512
+  // entries too, or none if the layout has no faces.
+  void add_brick(Index3 first, const BrickMask& active, std::span<const float> values,
+                 std::span<const int32_t> faces = {});
+  // A brick, or a block, whose samples are all inactive and inside.
+  void add_inside_brick(Index3 first);
+  void add_inside_block(Index3 first);
+
+  SparseField finish() &&;
+
+ private:
+  struct PendingBlock {
+    BlockMask inside = {};
+    std::map<int, Brick> bricks;
+  };
+
+  void* reserve(size_t words);
+
+  SparseField field_;
+  std::map<Index3, PendingBlock> blocks_;
+  std::span<uint32_t> spare_;
+};
+
+}  // namespace sdfbake

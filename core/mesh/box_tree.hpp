@@ -1,0 +1,43 @@
+// A bounding volume hierarchy over boxes. core/geometry/bvh.hpp walks it.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "core/geometry/bvh.hpp"
+#include "core/support/buffer.hpp"
+
+namespace sdfbake {
+
+// A float box that holds a double one.
+Box<float> outer_box(const Box<double>& box);
+
+// The tree depends on the boxes alone, not on the thread count or the standard library.
+class BoxTree {
+ public:
+  BoxTree() = default;
+  explicit BoxTree(std::span<const Box<float>> boxes);
+
+  // Calls visit(number of the box) for each box for which test(box) holds. The test has to hold
+  // for any box around such a box.
+  template <class Test, class Visit>
+  void find(Test test, Visit visit) const {
+    shape.walk([&](uint32_t node) { return test(node_boxes[node]); },
+               [&](uint32_t item) {
+                 if (test(item_boxes[item])) visit(order[item]);
+               });
+  }
+  template <class Visit>
+  void find_touching(const Box<float>& box, Visit visit) const {
+    find([&](const Box<float>& other) { return !other.within(box).empty(); }, visit);
+  }
+
+  TreeShape shape;
+  Buffer<uint32_t> order;  // the number of the box at each place in the row
+  Buffer<Box<float>> node_boxes;
+  Buffer<Box<float>> item_boxes;
+};
+
+BoxTree tree_of_triangles(std::span<const Vec3d> points, std::span<const Triangle> triangles);
+
+}  // namespace sdfbake

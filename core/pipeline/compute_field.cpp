@@ -1,0 +1,39 @@
+#include "core/pipeline/compute_field.hpp"
+
+namespace sdfbake {
+namespace {
+
+void settle_limits(SparseField& field) {
+  const bool inside_open = field.band.inside_voxels == kNoLimit;
+  const bool outside_open = field.band.outside_voxels == kNoLimit;
+  if (!inside_open && !outside_open) return;
+  const ValueRange range = active_range(field);
+  const float limit =
+      greater(greater(-range.low, range.high), band_limit(3, field.grid.voxel_size));
+  if (inside_open) field.inside_limit = limit;
+  if (outside_open) field.outside_limit = limit;
+}
+
+}  // namespace
+
+Computed compute_field(const Surface& surface, const Plan& plan, Backend& backend,
+                       const RunControl& control, Warnings& warnings) {
+  Computed computed = backend.compute(surface, plan, control);
+  settle_limits(computed.field);
+  if (computed.found_overlap && !plan.unite) {
+    warnings.add("overlap",
+                 "solids overlap, so faces buried inside them show in the field; use --union to "
+                 "leave those out");
+  }
+  if (plan.layout.is_signed && !plan.crops && !has_inside(computed.field)) {
+    warnings.add("no-inside",
+                 plan.find_inside && plan.offset_voxels >= 0
+                     ? "no sample is inside: the mesh is open, or thinner than a voxel; use "
+                       "--unsigned, with --offset for a shell, or a higher resolution"
+                     : "no sample is inside at this --offset; use a larger one, or a higher "
+                       "resolution");
+  }
+  return computed;
+}
+
+}  // namespace sdfbake

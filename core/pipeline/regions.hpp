@@ -1,0 +1,37 @@
+// Cuts a box into regions that fit, and joins their results into one field.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "core/pipeline/backend.hpp"
+#include "core/pipeline/pair_and_sign.hpp"
+
+namespace sdfbake {
+
+// A finished region on the host. The members named as in Blocks and Bricks mean the same.
+struct RegionField {
+  Region region;
+  Buffer<uint8_t> solid = {};
+  Buffer<Vec3i> block_firsts = {};
+  Buffer<BlockMask> chosen = {}, inside = {};
+  Buffer<Brick> bricks = {};
+  std::vector<std::shared_ptr<void>> storage = {};
+  bool overlap = false;
+};
+
+// copy(host, source, bytes) fetches from wherever the stages ran. Leaves `storage` empty.
+using FetchBytes = std::function<void(void*, const void*, size_t)>;
+RegionField fetch_region(const SignedRegion& done, const FetchBytes& copy);
+
+// compute(region, progress) may throw RegionTooLarge, and then gets the region's halves instead.
+// Samples do not depend on where the cuts fall. `parts` is how many regions to start with.
+using ComputeRegion = std::function<RegionField(const Region&, const std::function<void(double)>&)>;
+Computed compute_in_regions(const Plan& plan, double parts, const RunControl& control,
+                            const ComputeRegion& compute);
+
+// Throws the machine Error for a job that has outgrown RunControl::max_memory_bytes.
+void check_memory(uint64_t bytes, const RunControl& control);
+
+}  // namespace sdfbake

@@ -1,0 +1,216 @@
+#include "core/plan/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <cfloat>
+#include <cmath>
+
+#include "core/geometry/crossing.hpp"
+#include "core/plan/estimate.hpp"
+#include "core/support/text.hpp"
+
+namespace sdfbake {
+namespace {
+
+constexpr double kMaxBoxSamples = 20'000;
+constexpr double kMaxIndex = 0x1p40;
+
+[[noreturn]] void refuse(const std::string& cause, const std::string& remedy) {
+  throw Error(Fault::kInput, {}, cause, remedy);
+}
+
+double longest_side(const Box<double>& box) { return largest(box.high - box.low); }
+
+// Rounded up to three digits, so that the setting as printed is enough.
+double at_least(double value) {
+  const double unit = std::pow(10.0, std::floor(std::log10(value)) - 2);
+  return std::ceil(value / unit) * unit;
+}
+
+double choose_voxel_size(const Box<double>& mesh, const GridOptions& options) {
+  if (options.like) return options.like->voxel_size;
+  if (options.voxel_size && !options.fit) return *options.voxel_size;
+  const int voxels = options.fit ? *options.fit - 1 - 2 * options.padding : options.resolution;
+  if (voxels < 1) {
+    throw Error(Fault::kUsage, {}, "the padding leaves no room for the mesh",
+                fmt::format("use --fit {} or more", 2 * options.padding + 2));
+  }
+  if (options.fit.value_or(voxels) > kMaxResolution) {
+    refuse(fmt::format("a resolution of {} is past the limit", options.fit.value_or(voxels)),
+           fmt::format("use at most {}", kMaxResolution));
+  }
+  if (longest_side(mesh) == 0) {
+    refuse("the mesh has no extent: all its corners are one point", "give --voxel-size");
+  }
+  // Rounded to float32, so that a reader's last digit does not move the grid.
+  const double size = longest_side(mesh) / voxels;
+  return size > FLT_MAX || size < FLT_MIN ? size : static_cast<float>(size);
+}
+
+Vec3d choose_origin(const Box<double>& mesh, double voxel_size, const GridOptions& options) {
+  if (options.like) return options.like->origin_world;
+  if (options.fit) return mesh.centre() - 0.5 * (*options.fit - 1) * voxel_size;
+  return options.origin_world.value_or(Vec3d{0, 0, 0});
+}
+
+Box<double> in_voxels(const Box<double>& world, const Grid& grid) {
+  Box<double> box;
+  for (int axis = 0; axis < 3; ++axis) {
+    box.low[axis] = (world.low[axis] - grid.origin_world[axis]) / grid.voxel_size;
+    box.high[axis] = (world.high[axis] - grid.origin_world[axis]) / grid.voxel_size;
+  }
+  return box;
+}
+
+Box<double> round_outward(const Box<double>& box) {
+  return {{std::floor(box.low.x), std::floor(box.low.y), std::floor(box.low.z)},
+          {std::ceil(box.high.x), std::ceil(box.high.y), std::ceil(box.high.z)}};
+}
+
+// Whole numbers, but still in double: they may be far past any limit.
+Box<double> choose_box(const Box<double>& mesh_voxels, const Plan& plan,
+                       const GridOptions& options) {
+  if (options.like && !options.like->box.empty()) return options.like->box.as<double>();
+  if (options.fit) return {{0, 0, 0}, Vec3d{0, 0, 0} + (*options.fit - 1.0)};
+  if (options.dims) return {{0, 0, 0}, options.dims->as<double>() - 1.0};
+  if (options.bounds_world) {
+    // An end that is a sample's position but for rounding (0.3 / 0.1) includes that sample.
+    const Box<double> exact = in_voxels(*options.bounds_world, plan.layout.grid);
+    const double size = largest(greater(exact.high, exact.low * -1.0));
+    const Box<double> box = exact.grown(1e-6 + size * 0x1p-51);
+    const Box<double> inward = round_outward({box.high, box.low});
+    if (Box<double>{inward.high, inward.low}.empty()) {
+      refuse("--bounds holds no sample", "widen it, or use a smaller voxel size");
+    }
+    return {inward.high, inward.low};
+  }
+  const double band = plan.layout.band.outside_voxels;
+  const double margin =
+      (band == kNoLimit ? options.padding : band) + greater(plan.offset_voxels, 0.0);
+  return round_outward(mesh_voxels.grown(margin));
+}
+
+void check_voxel_size(double voxel_size) {
+  if (voxel_size >= 1e-30 && voxel_size <= 1e30) return;
+  refuse(fmt::format("distances at a voxel size of {:.3g} do not fit float32", voxel_size),
+         "use --scale to bring the voxel size between 1e-30 and 1e30");
+}
+
+void check_limits(const Box<double>& mesh, const Box<double>& box, bool box_follows_mesh,
+                  double voxel_size) {
+  const double resolution = longest_side(mesh);
+  if (box_follows_mesh && !(resolution <= kMaxResolution + 0.01)) {
+    refuse(fmt::format("the mesh is {:.6g} voxels long, past the limit of {}", resolution,
+                       kMaxResolution),
+           fmt::format("use --voxel-size {:.3g} or more, or bake a part with --bounds",
+                       at_least(voxel_size * resolution / kMaxResolution)));
+  }
+  const double samples = longest_side(box) + 1;
+  if (!(samples <= kMaxBoxSamples)) {
+    refuse(fmt::format("the grid is {:.6g} samples long, past the limit of {}", samples,
+                       kMaxBoxSamples),
+           box_follows_mesh
+               ? fmt::format("keep --band and --offset together under {:.0f} voxels, or use --full",
+                             (kMaxBoxSamples - resolution) / 2 - 3)
+               : "use a smaller box or a larger voxel size");
+  }
+  const Box<double> both = mesh.with(box);
+  if (!(longest_side(both) <= kMaxSpanVoxels - 2 * kBlockSide)) {
+    refuse(fmt::format("the mesh and the grid together span {:.6g} voxels, past the limit of {}",
+                       longest_side(both), kMaxSpanVoxels - 2 * kBlockSide),
+           "move the grid nearer to the mesh, or use a larger voxel size");
+  }
+  const double farthest = largest(greater(both.high, both.low * -1.0));
+  if (!(farthest <= kMaxIndex)) {
+    refuse(
+        fmt::format("the mesh is {:.3g} voxels from the origin, past the limit of 2^40", farthest),
+        fmt::format("move it nearer, or use --voxel-size {:.3g} or more",
+                    at_least(voxel_size * farthest / kMaxIndex)));
+  }
+}
+
+double to_voxels(double length, Units units, double voxel_size) {
+  return units == Units::kWorld ? length / voxel_size : length;
+}
+
+void choose_band(const BakeOptions& options, Plan& plan) {
+  FieldLayout& layout = plan.layout;
+  const double voxel_size = layout.grid.voxel_size;
+  const auto width = [&](const std::optional<double>& given, double& voxels, float& limit) {
+    voxels = given ? to_voxels(*given, options.band_units, voxel_size) : 3;
+    const bool in_world = given && options.band_units == Units::kWorld;
+    limit = in_world ? band_limit(*given, 1) : band_limit(voxels, voxel_size);
+    if (voxels != kNoLimit && (std::isinf(limit) || limit < FLT_MIN)) {
+      refuse(fmt::format("a band of {:.3g} voxels does not fit float32", voxels),
+             "use a band of a few voxels, or --full");
+    }
+  };
+  width(options.outside_band, layout.band.outside_voxels, layout.outside_limit);
+  width(layout.is_signed ? options.inside_band : options.outside_band, layout.band.inside_voxels,
+        layout.inside_limit);
+}
+
+// Windows grow with the cube of the band, and the search only with the samples.
+bool search_is_faster(const MeshMeasures& mesh, const Plan& plan) {
+  const Band& band = plan.layout.band;
+  const double reach =
+      greater(band.outside_voxels + plan.offset_voxels, band.inside_voxels - plan.offset_voxels);
+  const double edge_voxels =
+      mesh.edge_length * std::abs(plan.scale) /
+      (3.0 * static_cast<double>(mesh.triangles) * plan.layout.grid.voxel_size);
+  return reach > clamped(3 * edge_voxels, 8.0, 48.0);
+}
+
+}  // namespace
+
+Plan plan_bake(const MeshMeasures& mesh, const BakeOptions& options, Warnings& warnings) {
+  const Box<double> bounds = Box<double>::none()
+                                 .with(mesh.bounds.low * options.scale)
+                                 .with(mesh.bounds.high * options.scale);
+  const GridOptions& wanted = options.grid;
+
+  Plan plan = {};
+  Grid& grid = plan.layout.grid;
+  grid.voxel_size = choose_voxel_size(bounds, wanted);
+  grid.origin_world = choose_origin(bounds, grid.voxel_size, wanted);
+  check_voxel_size(grid.voxel_size);
+  plan.scale = options.scale;
+  plan.offset_voxels = to_voxels(options.offset, options.offset_units, grid.voxel_size);
+  plan.find_inside = !options.is_unsigned;
+  plan.unite = options.unite;
+  plan.fill_holes = options.fill_holes;
+  plan.layout.is_signed = plan.find_inside || options.offset != 0;
+  plan.layout.has_faces = options.closest_face;
+  choose_band(options, plan);
+  if (!(std::abs(plan.offset_voxels) <= kMaxBoxSamples)) {
+    refuse(fmt::format("an offset of {:.6g} voxels is past the limit of {}", plan.offset_voxels,
+                       kMaxBoxSamples),
+           "use a smaller offset or a larger voxel size");
+  }
+
+  const Box<double> mesh_voxels = in_voxels(bounds, grid);
+  const Box<double> box = choose_box(mesh_voxels, plan, wanted);
+  const bool like_dense = wanted.like && !wanted.like->box.empty();
+  check_limits(mesh_voxels, box, !(like_dense || wanted.fit || wanted.dims || wanted.bounds_world),
+               grid.voxel_size);
+  grid.box = box.as<int64_t>();
+  plan.crops = !box.grown(0.01).holds(mesh_voxels.grown(greater(plan.offset_voxels, 0.0)));
+  if (plan.crops && like_dense) {
+    warnings.add("leaves-box", "the mesh leaves the box of the --like field, and is cut off there");
+  } else if (plan.crops && wanted.fit) {
+    warnings.add("leaves-box",
+                 fmt::format("the offset surface leaves the box of --fit, and is cut off there; "
+                             "use a --padding above the offset, now {}",
+                             voxels_text(plan.offset_voxels, 3)));
+  } else if (box.within(mesh_voxels.grown(1)).empty()) {
+    warnings.add("misses-box", "the mesh lies outside the grid's box; check its place and units");
+  }
+
+  // The base follows the mesh alone, so a sample's bits do not depend on the box around it.
+  plan.base = cell_start(round_outward(mesh_voxels).low.as<int64_t>(), kBlockSide);
+  plan.search = search_is_faster(mesh, plan);
+  plan.estimate = estimate_bake(mesh, mesh_voxels, plan);
+  return plan;
+}
+
+}  // namespace sdfbake

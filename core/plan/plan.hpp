@@ -1,0 +1,36 @@
+// Turns options into an exact description of a job, and says what the job will take.
+#pragma once
+
+#include "core/field/field.hpp"
+#include "core/mesh/mesh.hpp"
+#include "core/plan/options.hpp"
+#include "core/support/error.hpp"
+
+namespace sdfbake {
+
+// Predictions from the mesh's area; on ordinary meshes they are right within about a quarter.
+struct Estimate {
+  double active_voxels;
+  double bricks;
+  double memory_bytes;  // the host's peak, with the mesh and the finished field
+  double cpu_seconds;   // on one core
+  double gpu_seconds;   // with transfers, once CUDA has started
+};
+
+struct Plan {
+  FieldLayout layout;  // a side with no band has an infinite limit until the field is made
+  double scale;
+  double offset_voxels;
+  bool find_inside;  // false for --unsigned, even if an offset makes the field a signed one
+  bool unite;
+  bool fill_holes;
+  bool crops;   // the box leaves out some of the surface
+  bool search;  // find distances through a tree, not by windows; the field is the same
+  Index3 base;  // the sample that the back ends count from: a block's first, near the mesh
+  Estimate estimate;
+};
+
+// Allocates nothing. Throws an input Error, with a setting that would do, past a stated limit.
+Plan plan_bake(const MeshMeasures& mesh, const BakeOptions& options, Warnings& warnings);
+
+}  // namespace sdfbake

@@ -1,0 +1,86 @@
+#include "core/surface/surface.hpp"
+
+#include <cmath>
+
+#include "core/repair/advice.hpp"
+#include "core/repair/exposed.hpp"
+#include "core/repair/repair.hpp"
+#include "core/support/parallel.hpp"
+
+namespace sdfbake {
+namespace {
+
+void number_faces(Surface& surface) {
+  if (!surface.faces.empty()) return;
+  surface.faces.resize(surface.triangles.size());
+  parallel_for(surface.faces.size(), 1 << 16,
+               [&](size_t i) { surface.faces[i] = static_cast<int32_t>(i); });
+}
+
+void apply_repairs(Surface& surface, const Plan& plan, Warnings& warnings) {
+  Repaired repaired = repair(surface.points, surface.triangles, surface.faces, plan.fill_holes);
+  // With --unsigned the repairs serve --fill-holes alone.
+  if (plan.find_inside) warn_of(repaired.defects, plan, warnings);
+  const size_t first_fill = surface.triangles.size();
+  if (plan.unite || !repaired.fills.empty()) {
+    number_faces(surface);
+    surface.triangles.insert(surface.triangles.end(), repaired.fills.begin(), repaired.fills.end());
+    surface.faces.resize(surface.triangles.size(), kCapFace);
+    surface.measured = static_cast<uint32_t>(surface.triangles.size());
+  }
+  surface.closed = std::move(repaired.closed);
+  surface.caps = std::move(repaired.caps);
+  if (plan.unite || !repaired.fills.empty()) keep_exposed(surface, first_fill, plan.unite);
+  if (!plan.find_inside) {
+    surface.closed = {};
+    surface.caps = {};
+  }
+}
+
+void build_search_tree(Surface& surface) {
+  surface.search_tree = tree_of_triangles(surface.points, surface.triangles);
+  surface.search_items.resize(surface.triangles.size());
+  parallel_for(surface.triangles.size(), 1 << 11, [&](size_t place) {
+    const uint32_t i = surface.search_tree.order[place];
+    surface.search_items[place] = {
+        frame_of(corners_of(surface.points.data(), surface.triangles[i])),
+        surface.faces.empty() ? i : static_cast<uint32_t>(surface.faces[i]), i < surface.measured};
+  });
+}
+
+}  // namespace
+
+void move_to_voxels(Buffer<Vec3d>& points, const Plan& plan) {
+  const Grid& grid = plan.layout.grid;
+  // The base's position, and what rounding took from it: far from the origin, that matters.
+  const Vec3d base = plan.base.as<double>() * grid.voxel_size;
+  Vec3d lost;
+  for (int axis = 0; axis < 3; ++axis) {
+    lost[axis] = std::fma(static_cast<double>(plan.base[axis]), grid.voxel_size, -base[axis]);
+  }
+  parallel_for(points.size(), 1 << 13, [&](size_t i) {
+    const Vec3d from_base = points[i] * plan.scale - grid.origin_world - base - lost;
+    // Adding zero turns -0 into +0, so that equal positions have equal bits.
+    points[i] = Vec3d{from_base.x / grid.voxel_size, from_base.y / grid.voxel_size,
+                      from_base.z / grid.voxel_size} +
+                0.0;
+  });
+}
+
+Surface prepare_surface(TriangleMesh mesh, const Plan& plan, Warnings& warnings) {
+  Surface surface;
+  surface.points = std::move(mesh.points);
+  surface.triangles = std::move(mesh.triangles);
+  surface.faces = std::move(mesh.faces);
+  surface.measured = static_cast<uint32_t>(surface.triangles.size());
+  move_to_voxels(surface.points, plan);
+  // A negative scale mirrors the mesh; that is no fault of its faces.
+  if (plan.scale < 0) {
+    for (Triangle& t : surface.triangles) t = t.reversed();
+  }
+  if (plan.find_inside || plan.fill_holes) apply_repairs(surface, plan, warnings);
+  if (plan.search) build_search_tree(surface);
+  return surface;
+}
+
+}  // namespace sdfbake

@@ -1,0 +1,215 @@
+// Reads a VDB file's outline here, and its tree through the helper program in vdb_helper/. In a
+// process of its own, OpenVDB costs a bake no time to load, and a damaged file cannot crash us.
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <spawn.h>
+#include <sys/auxv.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <csignal>
+#include <cstdio>
+
+#include "core/support/text.hpp"
+#include "io/field/sparse/node_reader.hpp"
+#include "io/field/sparse/vdb.hpp"
+
+namespace sdfbake {
+namespace {
+
+namespace fs = std::filesystem;
+
+// From OpenVDB 2.0 on. Its later releases have dropped the older ones too.
+constexpr uint32_t kOldestVersion = 222;
+
+std::string get_string(FileCursor& cursor) { return cursor.text(cursor.get<uint32_t>()); }
+
+// Steps over a list of metadata, and returns the record in it.
+std::string get_metadata(FileCursor& cursor) {
+  std::string record;
+  for (auto count = cursor.get<uint32_t>(); count > 0; --count) {
+    const std::string name = get_string(cursor);
+    const std::string type = get_string(cursor);
+    std::string value = get_string(cursor);
+    if (name == kVdbRecordKey && type == "string") record = std::move(value);
+  }
+  return record;
+}
+
+struct Outline {
+  bool has_offsets;  // a file that was streamed has none
+  std::string uuid;
+  std::vector<VdbOffsets> grids;
+};
+
+// Fails if the file is shorter than its grids say.
+Outline read_outline(const InputFile& file) {
+  file.require_magic(kVdbMagic, "a VDB file");
+  FileCursor cursor = {file, kVdbMagic.size()};
+  const uint32_t version = cursor.get<std::array<uint32_t, 3>>()[0];
+  if (version < kOldestVersion) {
+    file.fail(fmt::format("its VDB format version, {}, is too old", version),
+              "save it again with OpenVDB 2 or later");
+  }
+  Outline outline = {cursor.get<char>() != 0, cursor.text(36), {}};
+  get_metadata(cursor);
+  for (auto count = cursor.get<uint32_t>(); count > 0 && outline.has_offsets; --count) {
+    for (int text = 0; text < 3; ++text) get_string(cursor);  // name, type and parent
+    const auto offsets = cursor.get<VdbOffsets>();
+    if (offsets.metadata != cursor.offset || offsets.end < offsets.metadata) {
+      file.fail("the file is unfinished or damaged: a grid is not where its descriptor says");
+    }
+    file.require(offsets.end, 0);
+    outline.grids.push_back(offsets);
+    cursor.offset = offsets.end;
+  }
+  return outline;
+}
+
+[[noreturn]] void fail_to_help(const InputFile& file, const std::string& why) {
+  throw Error(Fault::kMachine, {file.path().string()},
+              fmt::format("reading VDB needs the program {}, which {}", SDFBAKE_VDB_HELPER, why),
+              "install sdfbake and OpenVDB again, or copy that program beside sdfbake");
+}
+
+fs::path find_helper(const InputFile& file) {
+  std::error_code failure;
+  fs::path self = fs::read_symlink("/proc/self/exe", failure);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel hands it over
+  const char* invoked = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
+  // The first is missing without /proc, and is the loader if that was run by hand.
+  for (const fs::path& program : {self, fs::weakly_canonical(invoked, failure)}) {
+    for (const char* folder : {".", SDFBAKE_HELPER_FOLDER}) {
+      const fs::path helper = program.parent_path() / folder / SDFBAKE_VDB_HELPER;
+      if (!program.empty() && access(helper.c_str(), X_OK) == 0) return helper;
+    }
+  }
+  fail_to_help(file, "was not found");
+}
+
+// The running helper, and the pipe from it.
+class Helper {
+ public:
+  Helper(const InputFile& file, bool has_offsets) : file_(file) {
+    std::array<std::string, 3> words = {find_helper(file).string(), file.path().string(),
+                                        has_offsets ? "file" : "stream"};
+    char* arguments[] = {words[0].data(), words[1].data(), words[2].data(), nullptr};
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) fail_to_help(file, "cannot start: " + errno_text(errno));
+    pipe_ = Descriptor(ends[0]);
+    const Descriptor their_end(ends[1]);
+    fcntl(ends[0], F_SETPIPE_SZ, static_cast<int>(buffer_.size()));
+
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    const int code = posix_spawn(&process_, arguments[0], &actions, nullptr, arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (code != 0) fail_to_help(file, "cannot start: " + errno_text(code));
+  }
+  Helper(const Helper&) = delete;
+  Helper& operator=(const Helper&) = delete;
+  ~Helper() {
+    // If it has more to say, it ends at its next write.
+    pipe_ = Descriptor();
+    while (waitpid(process_, nullptr, 0) < 0 && errno == EINTR) {
+    }
+  }
+
+  template <class T>
+  T get() {
+    T value;
+    read_bytes(reinterpret_cast<char*>(&value), sizeof value);
+    return value;
+  }
+
+  std::string text() {
+    std::string text(get<uint32_t>(), '\0');
+    read_bytes(text.data(), text.size());
+    return text;
+  }
+
+  // Skips the greeting, and throws a failure.
+  VdbMessage next() {
+    auto message = get<VdbMessage>();
+    if (message == VdbMessage::kStarted) {
+      if (text() != SDFBAKE_VERSION) fail_to_help(file_, "is from another version");
+      started_ = true;
+      message = get<VdbMessage>();
+    }
+    if (message == VdbMessage::kFailure) {
+      std::string cause = text();
+      file_.fail(std::move(cause), text());
+    }
+    return message;
+  }
+
+ private:
+  void read_bytes(char* into, size_t bytes) {
+    while (bytes > 0) {
+      if (unread_.empty()) {
+        const ssize_t count = read(pipe_.number(), buffer_.data(), buffer_.size());
+        if (count < 0 && errno == EINTR) continue;
+        if (count <= 0 && !started_) fail_to_help(file_, "did not start");
+        if (count <= 0) file_.fail("the file is damaged: OpenVDB crashed while reading it");
+        unread_ = {buffer_.data(), static_cast<size_t>(count)};
+      }
+      const size_t count = unread_.copy(into, bytes);
+      unread_.remove_prefix(count);
+      into += count;
+      bytes -= count;
+    }
+  }
+
+  const InputFile& file_;
+  Descriptor pipe_;
+  pid_t process_ = 0;
+  bool started_ = false;
+  Buffer<char> buffer_ = Buffer<char>(size_t{1} << 19);
+  std::string_view unread_;
+};
+
+}  // namespace
+
+std::optional<FieldRecord> read_vdb_record(const InputFile& file) {
+  const Outline outline = read_outline(file);
+  if (outline.grids.empty() || outline.grids.back().end != file.size()) return {};
+  const uint64_t start = outline.grids[0].metadata + sizeof(uint32_t);  // past the compression
+  FileCursor cursor = {file, start};
+  const std::string record = get_metadata(cursor);
+  // OpenVDB draws a new UUID whenever it saves a file.
+  if (outline.uuid != vdb_uuid(file.text_at(start, cursor.offset - start))) return {};
+  return parse_record(record, file).record;
+}
+
+FileContent read_vdb(const ReadRequest& request) {
+  Helper helper(request.file, read_outline(request.file).has_offsets);
+  helper.next();
+  const auto grid = helper.get<VdbGrid>();
+  NodeReader reader({.map = {std::to_array(grid.steps), grid.origin_world},
+                     .background = grid.background,
+                     .is_level_set = grid.is_level_set,
+                     .is_half = grid.is_half,
+                     .has_faces = grid.has_faces,
+                     .other_grids = grid.other_grids,
+                     .name = helper.text(),
+                     .record = helper.text()},
+                    request);
+  using Faces = std::array<int32_t, kBrickSamples>;
+  Faces faces = {};
+  for (VdbMessage message = helper.next(); message != VdbMessage::kEnd; message = helper.next()) {
+    if (message == VdbMessage::kTile) {
+      const auto tile = helper.get<VdbTile>();
+      reader.add_tile(tile.first, tile.side, tile.value, tile.active);
+    } else {
+      const auto leaf = helper.get<VdbLeaf>();
+      if (grid.has_faces) faces = helper.get<Faces>();
+      reader.add_leaf(leaf.first, leaf.active, leaf.values, faces);
+    }
+  }
+  return std::move(reader).finish();
+}
+
+std::string openvdb_version() { return SDFBAKE_OPENVDB_VERSION; }
+
+}  // namespace sdfbake
