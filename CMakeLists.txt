@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(sdfbake VERSION 1.0.0 LANGUAGES C CXX
+project(sdfbake VERSION 1.1.0 LANGUAGES C CXX
         DESCRIPTION "Exact narrow-band signed distance fields from meshes")
 
 option(SDFBAKE_CUDA "Build the GPU back end if the CUDA Toolkit is found" ON)
@@ -20,6 +20,7 @@ find_package(fmt CONFIG REQUIRED)
 add_subdirectory(core)
 add_subdirectory(cuda)
 add_subdirectory(io)
+add_subdirectory(api)
 add_subdirectory(app)
 include(Packaging)
 

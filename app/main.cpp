@@ -2,11 +2,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "api/failure.hpp"
+#include "api/version.hpp"
 #include "app/commands/bake.hpp"
 #include "app/commands/command.hpp"
 #include "app/commands/devices.hpp"
@@ -14,12 +17,9 @@
 #include "app/commands/info.hpp"
 #include "app/commands/preview.hpp"
 #include "app/commands/verify.hpp"
-#include "app/failure.hpp"
-#include "app/options/values.hpp"
-#include "app/process.hpp"
+#include "app/limits.hpp"
 #include "app/report/console.hpp"
-#include "app/version.hpp"
-#include "core/support/parallel.hpp"
+#include "core/os/process.hpp"
 
 namespace sdfbake {
 namespace {
@@ -37,8 +37,9 @@ constexpr Subcommand kSubcommands[] = {
     {"verify", "Bake on the chosen back end and on the reference, and compare the bits",
      [] { return make_verify_command({}); }},
     {"diff", "Compare two fields, or two folders of them", make_diff_command},
-    {"info", "Describe meshes and fields", make_info_command},
-    {"preview", "Draw slices and a shaded view of a field", make_preview_command},
+    {"info", "Describe meshes and fields, and check fields for jumps", make_info_command},
+    {"preview", "Draw slices and a shaded view of a field, or a contact sheet of several",
+     make_preview_command},
     {"devices", "List the GPUs and the CPU's vector instructions", make_devices_command},
 };
 
@@ -98,6 +99,14 @@ const Subcommand& take_subcommand(std::vector<std::string>& words) {
   return kSubcommands[0];
 }
 
+// The driver reads these as it starts.
+void configure_cuda() {
+  // Kernels then load while CUDA starts, beside the reading, and not at their first launch.
+  set_default_environment("CUDA_MODULE_LOADING", "EAGER");
+  // The driver sets up eight work queues unless told otherwise, and each takes time.
+  set_default_environment("CUDA_DEVICE_MAX_CONNECTIONS", "2");
+}
+
 // `command` is the caller's, so that the process can end without freeing what it holds.
 Exit run(std::vector<std::string> words, std::unique_ptr<Command>& command) {
   const auto options_end = std::find(words.begin(), words.end(), "--");
@@ -116,7 +125,7 @@ Exit run(std::vector<std::string> words, std::unique_ptr<Command>& command) {
   Parser parser(std::string(subcommand.name), std::string(subcommand.summary),
                 &subcommand == kSubcommands ? overview() : "", subcommand_names());
   Common common;
-  Limits limits;
+  ContextOptions context;
   bool quiet = false;
   bool verbose = false;
   bool version = false;  // answered above; declared for --help
@@ -125,17 +134,13 @@ Exit run(std::vector<std::string> words, std::unique_ptr<Command>& command) {
   parser.flag("-q,--quiet", quiet, "No messages but errors");
   parser.flag("-v,--verbose", verbose, "More messages: grids, estimates and timings");
   parser.excludes("--quiet", {"--verbose"});
-  parser.option("--threads", "N", "Use at most N threads (default: all cores)",
-                [&](const std::string& text) { limits.threads = to_integer(text, 1, 1 << 16); });
-  parser.option("--max-memory", "SIZE", "Such as 512M or 8G (default: what is free)",
-                [&](const std::string& text) { limits.memory_bytes = to_bytes(text); });
+  parser.rows(context);
   command->declare(parser);
   if (!parser.parse(std::move(words))) return Exit::kSuccess;
 
   set_verbosity(quiet ? Verbosity::kQuiet : (verbose ? Verbosity::kVerbose : Verbosity::kNormal));
-  const int cores = thread_count();
-  common.max_memory_bytes = apply_limits(limits);
-  common.spares_cores = thread_count() < cores;
+  ProcessLimits limits(context);
+  const ScopeGuard guard(limits.scope());
   return command->run(common);
 }
 
@@ -148,6 +153,7 @@ int main(int argc, char** argv) {
   Exit code = Exit::kSuccess;
   try {
     prepare_process();
+    configure_cuda();
     code = run({argv + std::min(argc, 1), argv + argc}, command);
   } catch (...) {
     const Error error = current_error();
@@ -155,6 +161,7 @@ int main(int argc, char** argv) {
     code = exit_of(error);
   }
   if (results_were_lost()) code = Exit::kMachine;
-  exit_quickly(static_cast<int>(code));
+  // The kernel reclaims the memory and the GPU sooner than freeing them would.
+  if (SDFBAKE_SKIP_CLEANUP) std::_Exit(static_cast<int>(code));
   return static_cast<int>(code);
 }

@@ -41,6 +41,7 @@ endif()
 set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
 set(CMAKE_CUDA_STANDARD 20)
+set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 set(cuda_flags --fmad=false --expt-relaxed-constexpr --threads=2
                -Xcompiler=-ffp-contract=off,-Wall,-Wextra)
 if(SDFBAKE_WERROR)

@@ -9,15 +9,25 @@ add_custom_command(OUTPUT "${manual}"
 add_custom_target(manual ALL DEPENDS "${manual}")
 
 # Libraries outside the system's folders, such as conda's, are found after installing too.
-set_target_properties(sdfbake PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(sdfbake sdfbake_library PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS sdfbake)
+
+include(CMakePackageConfigHelpers)
+set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/sdfbake")
+set(package_version "${PROJECT_BINARY_DIR}/sdfbake-config-version.cmake")
+write_basic_package_version_file("${package_version}" COMPATIBILITY SameMajorVersion)
+install(TARGETS sdfbake_library EXPORT sdfbake)
+install(EXPORT sdfbake NAMESPACE sdfbake:: FILE sdfbake-targets.cmake DESTINATION "${package_folder}")
+install(FILES packaging/sdfbake-config.cmake "${package_version}" DESTINATION "${package_folder}")
+install(DIRECTORY api/include/sdfbake TYPE INCLUDE)
+
 install(FILES "${manual}" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES packaging/completion.bash RENAME sdfbake
         DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
 install(PROGRAMS packaging/bake-array.sbatch DESTINATION "${CMAKE_INSTALL_DATADIR}/sdfbake")
 install(FILES data/bracket.stl data/cup.ply data/knot.obj
         DESTINATION "${CMAKE_INSTALL_DATADIR}/sdfbake")
-install(FILES LICENSE README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+install(FILES LICENSE NOTICE README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(FILES LICENSE RENAME copyright DESTINATION "${CMAKE_INSTALL_DOCDIR}") # Debian's name
 install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 
@@ -34,4 +44,5 @@ set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 include(CPack)

@@ -2,6 +2,7 @@ add_library(sdfbake_core STATIC
   cpu/cpu_backend.cpp
   cpu/kernels.cpp
   cpu/reference.cpp
+  field/check.cpp
   field/diff.cpp
   field/field.cpp
   field/field_builder.cpp
@@ -11,6 +12,12 @@ add_library(sdfbake_core STATIC
   mesh/cap_tree.cpp
   mesh/mesh.cpp
   mesh/triangulate.cpp
+  os/child_process.cpp
+  os/file.cpp
+  os/machine.cpp
+  os/memory.cpp
+  os/output_file.cpp
+  os/process.cpp
   pipeline/compute_field.cpp
   pipeline/job.cpp
   pipeline/regions.cpp
@@ -18,9 +25,11 @@ add_library(sdfbake_core STATIC
   plan/plan.cpp
   preview/canvas.cpp
   preview/difference.cpp
+  preview/font.cpp
   preview/page.cpp
   preview/preview.cpp
   preview/shade.cpp
+  preview/sheet.cpp
   preview/slice.cpp
   repair/advice.cpp
   repair/boundary.cpp
@@ -36,12 +45,22 @@ add_library(sdfbake_core STATIC
   repair/weld.cpp
   support/buffer.cpp
   support/error.cpp
+  support/memory_budget.cpp
   support/parallel.cpp
+  support/scope.cpp
   support/text.cpp
   surface/inspect.cpp
   surface/surface.cpp
 )
-target_link_libraries(sdfbake_core PUBLIC fmt::fmt PRIVATE TBB::tbb)
+target_link_libraries(sdfbake_core PUBLIC fmt::fmt PRIVATE TBB::tbb ${CMAKE_DL_LIBS})
+
+# The pictures' font is built in, so that the program needs none where it runs.
+find_path(STB_INCLUDE_DIR NAMES stb_truetype.h imstb_truetype.h PATH_SUFFIXES stb REQUIRED)
+find_file(SDFBAKE_FONT DejaVuSans.ttf REQUIRED DOC "DejaVu Sans, which is built into the program"
+  PATH_SUFFIXES fonts share/fonts/truetype/dejavu share/fonts/dejavu-sans-fonts share/fonts/TTF)
+target_include_directories(sdfbake_core SYSTEM PRIVATE "${STB_INCLUDE_DIR}")
+set_source_files_properties(preview/font.cpp PROPERTIES
+  COMPILE_DEFINITIONS SDFBAKE_FONT_FILE="${SDFBAKE_FONT}" OBJECT_DEPENDS "${SDFBAKE_FONT}")
 
 # The hot loops are plain C++ that the compiler has to vectorise.
 set(vector_flags -fopenmp-simd -ftree-vectorize)

@@ -38,7 +38,7 @@ class CudaBackend : public Backend {
 
   std::string name() const override { return "cuda"; }
 
-  Computed compute(const Surface& surface, const Plan& plan, const RunControl& control) override {
+  Computed compute(const Surface& surface, const Plan& plan) override {
     const std::lock_guard lock(mutex_);
     check(cudaSetDevice(number_), "be selected");
     const double fixed = surface_bytes(surface, plan);
@@ -47,26 +47,21 @@ class CudaBackend : public Backend {
     const BakeJob job = upload(surface, plan);
 
     const double room = greater(static_cast<double>(device_.max_bytes()) - fixed, 1.0);
-    Totals totals;
-    Computed computed = compute_in_regions(plan, std::ceil(working / room), control,
+    double device_ms = 0;
+    Computed computed = compute_in_regions(plan, std::ceil(working / room),
                                            [&](const Region& region, const auto& /*progress*/) {
                                              try {
-                                               return compute_region(job, region, control, totals);
+                                               return compute_region(job, region, device_ms);
                                              } catch (const RegionTooLarge&) {
-                                               totals.device_ms += device_.stop_clock_ms();
+                                               device_ms += device_.stop_clock_ms();
                                                throw;
                                              }
                                            });
-    computed.device_ms = totals.device_ms;
+    computed.device_ms = device_ms;
     return computed;
   }
 
  private:
-  struct Totals {
-    double device_ms = 0;
-    uint64_t host_bytes = 0;
-  };
-
   BakeJob upload(const Surface& surface, const Plan& plan) {
     try {
       const BakeJob job = make_job(surface, plan, [&]<class T>(std::span<const T> array) {
@@ -88,18 +83,15 @@ class CudaBackend : public Backend {
     }
   }
 
-  RegionField compute_region(const BakeJob& job, const Region& region, const RunControl& control,
-                             Totals& totals) {
+  RegionField compute_region(const BakeJob& job, const Region& region, double& device_ms) {
     device_.end_region();
     device_.start_clock();
     const SignedRegion done = pair_and_sign_on_gpu(device_, job, region);
     const PackedValues packed = measure_bricks(device_, job, done);
-    totals.device_ms += device_.stop_clock_ms();
+    device_ms += device_.stop_clock_ms();
 
     unsigned long long count = 0;
     downloader_.copy(&count, packed.count, sizeof count);
-    totals.host_bytes += count * (job.with_faces ? 8 : 4) + 2 * sizeof(Brick) * done.bricks.count;
-    check_memory(totals.host_bytes, control);
     RegionField part = fetch_region(done, [&](void* host, const void* source, size_t bytes) {
       downloader_.copy(host, source, bytes);
     });

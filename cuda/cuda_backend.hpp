@@ -13,9 +13,6 @@ namespace sdfbake {
 // Such as "sm_75 sm_90 compute_90"; empty in a build without CUDA.
 std::string cuda_architectures();
 
-// Sets the environment that the driver reads. Call it before the program starts any thread.
-void configure_cuda();
-
 // Whether this build has CUDA and the machine an NVIDIA driver. Starts nothing; takes no time.
 bool cuda_may_be_present();
 

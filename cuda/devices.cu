@@ -1,7 +1,5 @@
 // Which GPUs there are.
-#include <unistd.h>
-
-#include <cstdlib>
+#include <filesystem>
 
 #include "cuda/check.cuh"
 #include "cuda/cuda_backend.hpp"
@@ -10,15 +8,10 @@ namespace sdfbake {
 
 std::string cuda_architectures() { return SDFBAKE_CUDA_ARCHITECTURES; }
 
-void configure_cuda() {
-  // Kernels then load while CUDA starts, beside the reading, and not at their first launch.
-  setenv("CUDA_MODULE_LOADING", "EAGER", 0);
-  // The driver sets up eight work queues unless told otherwise, and each takes time.
-  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "2", 0);
-}
-
 bool cuda_may_be_present() {
-  return access("/dev/nvidiactl", F_OK) == 0 || access("/dev/dxg", F_OK) == 0;
+  std::error_code unknown;
+  return std::filesystem::exists("/dev/nvidiactl", unknown) ||
+         std::filesystem::exists("/dev/dxg", unknown);
 }
 
 GpuList list_gpus() {

@@ -9,8 +9,6 @@ constexpr const char* kCause = "this sdfbake was built without CUDA";
 
 std::string cuda_architectures() { return {}; }
 
-void configure_cuda() {}
-
 bool cuda_may_be_present() { return false; }
 
 GpuList list_gpus() { return {{}, kCause}; }

@@ -13,6 +13,7 @@ _sdfbake() {
     --format) choices="vdb raw nvdb npy nrrd sdf" ;;
     --backend) choices="auto cuda cpu reference" ;;
     --compression) choices="blosc zip none" ;;
+    --inside-band | --outside-band) choices="full" ;;
     --band-units) choices="voxels world" ;;
     *)
       if [[ $word == -* ]]; then

@@ -53,6 +53,11 @@ struct Walk {
 
 }  // namespace
 
+bool is_folder(const fs::path& path) {
+  std::error_code unknown;
+  return fs::is_directory(path, unknown);
+}
+
 FolderListing list_files(const fs::path& folder,
                          const std::function<bool(const fs::path&)>& wanted) {
   Walk walk{wanted};

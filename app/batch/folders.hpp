@@ -9,6 +9,9 @@
 
 namespace sdfbake {
 
+// False too if that cannot be told; reading it will then say why.
+bool is_folder(const std::filesystem::path& path);
+
 struct FolderListing {
   std::vector<std::filesystem::path> files;  // relative to the folder, in order of their bytes
   std::vector<Error> errors;                 // one for each folder that could not be read

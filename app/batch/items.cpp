@@ -47,39 +47,38 @@ FolderListing list_meshes(const fs::path& folder) {
   return listing;
 }
 
-void drop_repeats(std::vector<BatchItem>& jobs) {
-  if (jobs.size() < 2) return;
+void drop_repeats(std::vector<BatchItem>& items) {
+  if (items.size() < 2) return;
   std::set<std::pair<std::string, std::string>> seen;
-  std::erase_if(jobs, [&](const BatchItem& job) {
-    return !job.output.empty() && !seen.emplace(resolved(job.input), resolved(job.output)).second;
+  std::erase_if(items, [&](const BatchItem& item) {
+    return !item.output.empty() &&
+           !seen.emplace(resolved(item.input), resolved(item.output)).second;
   });
 }
 
 }  // namespace
 
-std::vector<BatchItem> list_jobs(const std::vector<std::string>& inputs,
-                                 const std::optional<Destination>& destination) {
-  std::vector<BatchItem> jobs;
+std::vector<BatchItem> list_items(const std::vector<std::string>& inputs,
+                                  const std::optional<Destination>& destination) {
+  std::vector<BatchItem> items;
   std::vector<BatchItem> empty_folders;
   for (const std::string& name : inputs) {
     if (name.empty()) throw Error(Fault::kUsage, {}, "an input's name is empty");
     const fs::path input = name;
-    std::error_code unknown;
-    const bool is_folder = fs::is_directory(input, unknown);
-    if (destination && destination->is_file && (is_folder || inputs.size() > 1)) {
+    if (destination && destination->is_file && (is_folder(input) || inputs.size() > 1)) {
       throw Error(Fault::kUsage, {destination->path.string()},
                   "one file holds only one mesh's field",
                   "for a folder or several inputs, give -o a folder and pick the --format");
     }
-    if (!is_folder) {
-      jobs.push_back({input, output_of(input, input.filename(), destination)});
+    if (!is_folder(input)) {
+      items.push_back({input, output_of(input, input.filename(), destination)});
       continue;
     }
     const FolderListing listing = list_meshes(input);
     for (const fs::path& file : listing.files) {
-      jobs.push_back({input / file, output_of(input / file, file, destination)});
+      items.push_back({input / file, output_of(input / file, file, destination)});
     }
-    for (const Error& error : listing.errors) jobs.push_back({error.place().file, {}, error});
+    for (const Error& error : listing.errors) items.push_back({error.place().file, {}, error});
     if (listing.files.empty() && listing.errors.empty()) {
       empty_folders.push_back({input,
                                {},
@@ -88,42 +87,42 @@ std::vector<BatchItem> list_jobs(const std::vector<std::string>& inputs,
     }
   }
   // An empty folder beside others, as `assets/*` may well name, is no failure.
-  if (jobs.empty()) return empty_folders;
+  if (items.empty()) return empty_folders;
   for (const BatchItem& folder : empty_folders) log_info(folder.error->what());
-  drop_repeats(jobs);
-  return jobs;
+  drop_repeats(items);
+  return items;
 }
 
-void refuse_clashes(const std::vector<BatchItem>& jobs, const Destination& destination,
+void refuse_clashes(const std::vector<BatchItem>& items, const Destination& destination,
                     const fs::path& like) {
   std::unordered_map<std::string, fs::path> inputs;
-  for (const BatchItem& job : jobs) inputs.emplace(resolved(job.input), job.input);
+  for (const BatchItem& item : items) inputs.emplace(resolved(item.input), item.input);
   if (!like.empty()) inputs.emplace(resolved(like), like);
 
   std::unordered_map<std::string, const BatchItem*> writers;
-  for (const BatchItem& job : jobs) {
-    if (job.output.empty()) continue;
-    for (const fs::path& file : files_of(job.output, destination.format, destination.has_faces)) {
+  for (const BatchItem& item : items) {
+    if (item.output.empty()) continue;
+    for (const fs::path& file : files_of(item.output, destination.format, destination.has_faces)) {
       const std::string real = resolved(file);
       if (const auto input = inputs.find(real); input != inputs.end()) {
         throw Error(Fault::kUsage, {file.string()},
                     "this output would overwrite the input " + input->second.string(),
                     "choose another output with -o");
       }
-      if (const auto [writer, is_new] = writers.emplace(real, &job); !is_new) {
+      if (const auto [writer, is_new] = writers.emplace(real, &item); !is_new) {
         throw Error(Fault::kUsage, {file.string()},
                     fmt::format("both {} and {} would write this output",
-                                writer->second->input.string(), job.input.string()),
+                                writer->second->input.string(), item.input.string()),
                     "rename one, or bake them to different folders");
       }
     }
   }
 }
 
-std::vector<BatchItem> take_shard(std::vector<BatchItem> jobs, Shard shard) {
+std::vector<BatchItem> take_shard(std::vector<BatchItem> items, Shard shard) {
   std::vector<BatchItem> share;
-  for (size_t i = shard.index; i < jobs.size(); i += shard.count) {
-    share.push_back(std::move(jobs[i]));
+  for (size_t i = shard.index; i < items.size(); i += shard.count) {
+    share.push_back(std::move(items[i]));
   }
   return share;
 }

@@ -1,4 +1,4 @@
-// Turns the inputs on a command line into a list of meshes, each with the place of its output.
+// BatchSlots the inputs on a command line into a list of meshes, each with the place of its output.
 #pragma once
 
 #include <filesystem>
@@ -26,11 +26,12 @@ struct BatchItem {
 
 // The inputs in their order, with each folder's meshes in its place. A mesh that is reached twice
 // for one output is listed once.
-std::vector<BatchItem> list_jobs(const std::vector<std::string>& inputs,
-                                 const std::optional<Destination>& destination);
+std::vector<BatchItem> list_items(const std::vector<std::string>& inputs,
+                                  const std::optional<Destination>& destination);
 
-// Throws a usage Error if two jobs would write one file, or one would overwrite an input or `like`.
-void refuse_clashes(const std::vector<BatchItem>& jobs, const Destination& destination,
+// Throws a usage Error if two items would write one file, or one would overwrite an input or
+// `like`.
+void refuse_clashes(const std::vector<BatchItem>& items, const Destination& destination,
                     const std::filesystem::path& like);
 
 struct Shard {
@@ -38,7 +39,7 @@ struct Shard {
   size_t count = 1;
 };
 
-// Jobs are dealt out in turn, so that a folder of large meshes is spread over all shards.
-std::vector<BatchItem> take_shard(std::vector<BatchItem> jobs, Shard shard);
+// Items are dealt out in turn, so that a folder of large meshes is spread over all shards.
+std::vector<BatchItem> take_shard(std::vector<BatchItem> items, Shard shard);
 
 }  // namespace sdfbake

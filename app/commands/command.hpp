@@ -1,7 +1,6 @@
 // What a subcommand is. Each has a file of its own and a row in main.cpp's table.
 #pragma once
 
-#include <cstdint>
 #include <memory>
 
 #include "app/options/parser.hpp"
@@ -20,11 +19,10 @@ enum class Exit {
 
 inline Exit exit_of(const Error& error) { return static_cast<Exit>(error.fault()); }
 
-// The options that every subcommand has. -q, -v and --threads have taken effect already.
+// The options that every subcommand has. Its threads and memory are the current scope's, and -q
+// and -v have taken effect already.
 struct Common {
   bool json = false;
-  uint64_t max_memory_bytes = UINT64_MAX;  // --max-memory, or what the machine leaves
-  bool spares_cores = false;               // fewer threads are allowed than there are cores
 };
 
 class Command {

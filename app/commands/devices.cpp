@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "api/backends.hpp"
 #include "app/report/console.hpp"
 #include "app/report/json.hpp"
+#include "core/support/memory_budget.hpp"
 #include "core/support/parallel.hpp"
 #include "core/support/text.hpp"
-#include "cuda/cuda_backend.hpp"
 
 namespace sdfbake {
 namespace {
@@ -20,24 +21,15 @@ class DevicesCommand : public Command {
     const std::vector<std::string> sets = cpu_instruction_sets();
     const GpuList list = list_gpus();
     if (common.json) {
-      print_json(JsonObject()
-                     .add("backend", "cpu")
-                     .add("threads", thread_count())
-                     .add("instruction_sets", sets)
-                     .add("memory_bytes", common.max_memory_bytes));
+      print_cpu_json(thread_count(), sets, memory_limit_bytes());
     } else {
       print_result(fmt::format("cpu: {} threads, {} free, instructions: {}", thread_count(),
-                               size_text(common.max_memory_bytes), fmt::join(sets, " ")));
+                               size_text(memory_limit_bytes()), fmt::join(sets, " ")));
       if (list.gpus.empty()) print_result("cuda: no GPU: " + list.why_none);
     }
     for (const Gpu& gpu : list.gpus) {
       if (common.json) {
-        print_json(JsonObject()
-                       .add("backend", "cuda")
-                       .add("device", gpu.number)
-                       .add("name", gpu.name)
-                       .add("compute_capability", gpu.compute_capability)
-                       .add("memory_bytes", gpu.memory_bytes));
+        print_gpu_json(gpu);
       } else {
         print_result(fmt::format("cuda {}: {}, sm_{}, {}", gpu.number, gpu.name,
                                  gpu.compute_capability, size_text(gpu.memory_bytes)));

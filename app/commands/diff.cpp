@@ -6,15 +6,16 @@
 #include <array>
 #include <map>
 
+#include "api/failure.hpp"
+#include "api/options/values.hpp"
 #include "app/batch/folders.hpp"
-#include "app/failure.hpp"
-#include "app/options/values.hpp"
 #include "app/report/console.hpp"
 #include "app/report/diff_junit.hpp"
 #include "app/report/diff_report.hpp"
+#include "app/report/json.hpp"
+#include "core/os/output_file.hpp"
 #include "core/preview/difference.hpp"
 #include "io/field/field_file.hpp"
-#include "io/file/output_file.hpp"
 #include "io/mesh/read_mesh.hpp"
 #include "io/picture/png.hpp"
 
@@ -22,11 +23,6 @@ namespace sdfbake {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool is_folder(const fs::path& path) {
-  std::error_code unreadable;
-  return fs::is_directory(path, unreadable);
-}
 
 // A slip of the hand must not put the report in the place of a mesh, a field or a sidecar.
 fs::path to_report_path(const std::string& text) {
@@ -102,7 +98,7 @@ class DiffCommand : public Command {
       log_warnings(pair.warnings, {});
       if (pair.error) log_error(*pair.error);
       if (common.json) {
-        print_json(report_json(pair));
+        print_diff_json(pair);
       } else if (!pair.error) {
         print_result(report_text(pair));
       }
@@ -143,8 +139,9 @@ class DiffCommand : public Command {
 
   void compare(PairReport& pair) {
     try {
-      const StoredField a = read_field(pair.a);
-      const StoredField b = read_field(pair.b);
+      const FileProgress progress(pair.name);
+      const StoredField a = load_field(pair.a);
+      const StoredField b = load_field(pair.b);
       pair.warnings.add(a.warnings);
       pair.warnings.add(b.warnings);
       const Difference& difference = pair.difference = diff_fields(a.field, b.field, options_);

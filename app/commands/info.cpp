@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "api/failure.hpp"
+#include "api/options/values.hpp"
 #include "app/batch/folders.hpp"
-#include "app/commands/info_report.hpp"
-#include "app/failure.hpp"
-#include "app/options/values.hpp"
 #include "app/report/console.hpp"
+#include "app/report/facts.hpp"
 #include "app/report/json.hpp"
 #include "core/plan/plan.hpp"
 #include "io/field/field_file.hpp"
@@ -36,8 +36,7 @@ class InfoCommand : public Command {
   Exit run(const Common& common) override {
     Exit code = Exit::kSuccess;
     for (const fs::path input : inputs_) {
-      std::error_code unreadable;
-      if (!fs::is_directory(input, unreadable)) {
+      if (!is_folder(input)) {
         code = std::max(code, describe(input, common));
         continue;
       }
@@ -59,33 +58,30 @@ class InfoCommand : public Command {
 
   static Exit report(const fs::path& path, const Error& error, const Common& common) {
     log_error(error);
-    if (common.json) {
-      print_json(
-          JsonObject().add("input", path).add("status", "failed").add("error", error.what()));
-    }
+    if (common.json) print_failure_json(path, error);
     return exit_of(error);
   }
 
   Exit describe(const fs::path& path, const Common& common) const {
-    Description out;
-    out.text = path.string() + ": ";
-    out.json.add("input", path).add("status", "ok");
-    try {
-      if (has_mesh_extension(path)) {
-        describe_mesh(path, options_, common.max_memory_bytes, out);
+    Warnings warnings;
+    const auto print = [&](const auto& facts) {
+      if (strict_) warnings.refuse_any();
+      log_warnings(warnings, path.string());
+      if (common.json) {
+        print_info_json(path, facts, warnings);
       } else {
-        describe_field(path, out);
+        print_result(path.string() + ": " + facts_text(facts));
       }
-      if (strict_) out.warnings.refuse_any();
+    };
+    try {
+      const FileProgress progress(path);
+      if (has_mesh_extension(path)) {
+        print(mesh_facts(path, options_, warnings));
+      } else {
+        print(field_facts(path, warnings));
+      }
     } catch (...) {
       return report(path, current_error(path.string()), common);
-    }
-    log_warnings(out.warnings, path.string());
-    if (common.json) {
-      print_json(out.json.add("warnings", out.warnings.texts(path.string()))
-                     .add("error", std::optional<std::string>()));
-    } else {
-      print_result(out.text);
     }
     return Exit::kSuccess;
   }

@@ -5,9 +5,13 @@
 
 #include <utility>
 
+#include "api/stopwatch.hpp"
+#include "app/commands/bake_item.hpp"
+#include "app/options/bake_settings.hpp"
 #include "app/report/console.hpp"
-#include "app/stages.hpp"
+#include "app/report/json.hpp"
 #include "core/field/diff.hpp"
+#include "core/pipeline/compute_field.hpp"
 #include "io/mesh/read_mesh.hpp"
 
 namespace sdfbake {
@@ -29,63 +33,63 @@ std::optional<std::string> difference_of(const SparseField& field, const std::st
   return text;
 }
 
-void print_report(const BatchItem& job, const Report& report, bool json) {
-  const std::string input = job.input.string();
+void print_report(const BatchItem& item, const Report& report, bool json) {
+  const std::string input = item.input.string();
   if (json) {
-    JsonObject line;
-    line.add("input", input);
-    line.add("equal", report.error ? std::nullopt : std::optional(!report.difference));
-    line.add("difference", report.difference);
-    add_report(line, report, input);
-    print_json(line);
+    print_verify_json(item, report);
   } else if (report.difference) {
-    print_result(fmt::format("{}: {} differs from the reference: {}", input, *report.backend,
+    print_result(fmt::format("{}: {} differs from the reference: {}", input, *report.notes.backend,
                              *report.difference));
   } else if (!report.error) {
     print_result(
         fmt::format("{}: {} and the reference give the same bits: {} active voxels, hash {}", input,
-                    *report.backend, *report.active_voxels, *report.hash));
+                    *report.notes.backend, *report.active_voxels, *report.hash));
   }
 }
 
 class VerifyCommand : public Command {
  public:
-  explicit VerifyCommand(GpuSource gpu) : gpu_(std::move(gpu)) {}
+  explicit VerifyCommand(BackendSource source) : source_(std::move(source)) {}
 
   void declare(Parser& parser) override { arguments_.declare(parser); }
 
   Exit run(const Common& common) override {
     settings_ = arguments_.settle();
-    const std::vector<BatchItem> jobs =
-        take_shard(list_jobs(settings_.inputs, std::nullopt), settings_.shard);
-    backends_.emplace(settings_.backend, gpu_);
+    settings_.recipe.options.half = false;  // nothing is stored
+    const std::vector<BatchItem> items =
+        take_shard(list_items(settings_.inputs, std::nullopt), settings_.shard);
+    backends_.emplace(settings_.backend, source_);
     return run_batch(
-        jobs, common,
-        {[this](const Turn& turn, Report& report) { verify_one(turn, report); },
-         [&](const BatchItem& job, const Report& report, const std::string& /*counter*/) {
-           print_report(job, report, common.json);
-         },
-         "the same"});
+        items, {[this](const BatchSlot& slot, Report& report) { verify_one(slot, report); },
+                [&](const BatchItem& item, const Report& report, const std::string& /*counter*/) {
+                  print_report(item, report, common.json);
+                },
+                "the same"});
   }
 
  private:
-  void verify_one(const Turn& turn, Report& report) {
-    Stages stages(settings_, *backends_, turn, report);
-    TriangleMesh mesh = stages.parse(load_file(turn.job.input, turn.max_memory_bytes));
-    const Plan plan = stages.plan(mesh, 2);
-    const Surface surface = stages.prepare(std::move(mesh), plan);
-    const SparseField field = stages.compute(surface, plan);
+  void verify_one(const BatchSlot& slot, Report& report) {
+    Stopwatch clock;
+    Buffer<char> bytes = load_file(slot.item.input);
+    report.timings.read_ms = clock.lap_ms();
 
-    Warnings repeated;
-    const Computed reference = compute_field(surface, plan, *make_reference_backend(),
-                                             {{}, turn.max_memory_bytes}, repeated);
-    report.hash = hash_of(field);
-    report.active_voxels = count_active(field);
-    report.difference = difference_of(field, *report.hash, reference.field);
+    BakeRequest request = {settings_.recipe};
+    double checking_ms = 0;
+    request.cross_check = [&](const Surface& surface, const Plan& plan, const SparseField& field) {
+      clock.lap_ms();
+      Warnings repeated;
+      const Computed reference = compute_field(surface, plan, *make_reference_backend(), repeated);
+      report.hash = hash_of(field);
+      report.active_voxels = count_active(field);
+      report.difference = difference_of(field, *report.hash, reference.field);
+      checking_ms = clock.lap_ms();
+    };
+    bake_item(std::move(bytes), request, *backends_, slot, report);
+    report.timings.compute_ms -= checking_ms;  // it is the chosen back end's time
     if (report.difference) report.status = Status::kDifferent;
   }
 
-  GpuSource gpu_;
+  BackendSource source_;
   BakeArguments arguments_;
   BakeSettings settings_;
   std::optional<Backends> backends_;
@@ -93,8 +97,8 @@ class VerifyCommand : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> make_verify_command(GpuSource gpu) {
-  return std::make_unique<VerifyCommand>(std::move(gpu));
+std::unique_ptr<Command> make_verify_command(BackendSource source) {
+  return std::make_unique<VerifyCommand>(std::move(source));
 }
 
 }  // namespace sdfbake

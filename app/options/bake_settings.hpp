@@ -1,16 +1,13 @@
-// The options of bake and verify.
+// The options of bake and verify: the library's, and those that only a command line has.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "app/backends.hpp"
+#include "api/options/settle.hpp"
 #include "app/batch/items.hpp"
 #include "app/options/parser.hpp"
-#include "core/plan/options.hpp"
-#include "io/field/field_file.hpp"
 
 namespace sdfbake {
 
@@ -18,11 +15,9 @@ struct BakeSettings {
   std::vector<std::string> inputs;
   Destination destination;
   Shard shard;
-  BakeOptions options;
+  Recipe recipe;
   Storage storage;
-  BackendSettings backend;
-  std::filesystem::path like;
-  bool strict = false;
+  ContextOptions backend;  // without the threads and the memory, which every subcommand has
   bool skip_unchanged = false;
 };
 
@@ -34,20 +29,13 @@ class BakeArguments {
   BakeSettings settle() const;
 
  private:
-  void declare_output(Parser& parser);
-  void declare_grid(Parser& parser);
-  void declare_field(Parser& parser);
-  void declare_running(Parser& parser);
-  void settle_output(BakeSettings& settings) const;
-  void settle_field(BakeSettings& settings) const;
+  Destination settle_destination() const;
 
   BakeSettings given_;
+  BakeOptions bake_;
+  WriteOptions write_;
   std::string output_;
   std::optional<FieldFormat> format_;
-  std::optional<Compression> compression_;
-  std::optional<double> band_;
-  std::optional<double> offset_;
-  bool full_ = false;
 };
 
 }  // namespace sdfbake

@@ -8,7 +8,7 @@
 #include <map>
 #include <string_view>
 
-#include "app/options/values.hpp"
+#include "api/options/values.hpp"
 #include "core/support/text.hpp"
 
 namespace sdfbake {

@@ -1,15 +1,15 @@
 #include "app/options/parser.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <map>
 #include <optional>
 
+#include "api/options/rules.hpp"
+#include "api/options/values.hpp"
 #include "app/options/config_file.hpp"
-#include "app/options/values.hpp"
 #include "app/report/console.hpp"
 #include "core/support/error.hpp"
 
@@ -41,13 +41,11 @@ struct Parser::State {
   std::string name;
   std::vector<std::string> subcommands;
   CLI::App app;
-  std::string heading = "Options";
+  std::string heading = kCommonHeading;
   std::string config_path;
   std::map<std::string, Option> options;  // by long name, with its dashes
   std::vector<Rule> exclusions;
   std::vector<Rule> requirements;
-
-  std::string see_help() const { return fmt::format("see `sdfbake {} --help`", name); }
 
   void add(CLI::Option* parsed, Take take, bool is_flag) {
     parsed->group(heading)->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
@@ -60,7 +58,7 @@ struct Parser::State {
         const auto found = options.find("--" + setting.name);
         if (found == options.end()) {
           throw Error(Fault::kUsage, setting.place,
-                      fmt::format("{} has no option --{}", name, setting.name), see_help());
+                      fmt::format("{} has no option --{}", name, setting.name), see_help(name));
         }
         found->second.given = Given{setting.value, setting.place};
       }
@@ -85,11 +83,8 @@ struct Parser::State {
         std::optional<Given>& first = options.at(rule.name).given;
         std::optional<Given>& second = options.at(other).given;
         if (!first || !second) continue;
-        if (first->is_typed() == second->is_typed()) {
-          throw Error(Fault::kUsage, first->place,
-                      fmt::format("{} and {} have no meaning together", rule.name, other),
-                      "leave one out");
-        }
+        if (first->is_typed() == second->is_typed())
+          refuse_together(rule.name, other, first->place);
         (first->is_typed() ? second : first).reset();
       }
     }
@@ -100,22 +95,13 @@ struct Parser::State {
     for (const Rule& rule : requirements) {
       const std::optional<Given>& given = options.at(rule.name).given;
       if (given && std::none_of(rule.others.begin(), rule.others.end(), is_given)) {
-        throw Error(Fault::kUsage, given->place,
-                    fmt::format("{} needs {}", rule.name, fmt::join(rule.others, " or ")),
-                    see_help());
+        refuse_without(rule.name, rule.others, name, given->place);
       }
     }
   }
 
   static void apply(const std::string& option_name, const Given& given, const Take& take) {
-    try {
-      take(given.text);
-    } catch (const Error& error) {
-      if (error.fault() != Fault::kUsage) throw;
-      throw Error(Fault::kUsage, given.place,
-                  fmt::format("{} '{}': {}", option_name, given.text, error.cause()),
-                  error.remedy());
-    }
+    take_value(option_name, given.text, take, given.place);
   }
 };
 
@@ -145,14 +131,18 @@ void Parser::arguments(const std::string& name, std::vector<std::string>& values
 
 void Parser::option(const std::string& names, const std::string& value_name,
                     const std::string& help, Take take) {
-  CLI::Option* parsed = state_->app.add_option(names)->description(help)->type_name(value_name);
-  state_->add(parsed, std::move(take), false);
+  CLI::App& app = state_->app;
+  const bool is_flag = value_name.empty();
+  CLI::Option* parsed =
+      is_flag ? app.add_flag(names) : app.add_option(names)->type_name(value_name);
+  state_->add(parsed->description(help), std::move(take), is_flag);
 }
 
 void Parser::flag(const std::string& names, bool& value, const std::string& help) {
-  CLI::Option* parsed = state_->app.add_flag(names)->description(help);
-  state_->add(parsed, [&value](const std::string& /*text*/) { value = true; }, true);
+  option(names, {}, help, [&value](const std::string& /*text*/) { value = true; });
 }
+
+const std::string& Parser::current_heading() const { return state_->heading; }
 
 void Parser::heading(const std::string& title) { state_->heading = title; }
 
@@ -172,7 +162,7 @@ bool Parser::parse(std::vector<std::string> words) {
     print_result(state_->app.help());
     return false;
   } catch (const CLI::ParseError& error) {
-    throw Error(Fault::kUsage, {}, error.what(), state_->see_help());
+    throw Error(Fault::kUsage, {}, error.what(), see_help(state_->name));
   }
   state_->collect();
   state_->check_exclusions();

@@ -7,11 +7,13 @@
 #include <string>
 #include <vector>
 
+#include "api/options/table.hpp"
+
 namespace sdfbake {
 
 class Parser {
  public:
-  // Takes an option's text. If it throws a usage Error (app/options/values.hpp does), the option's
+  // Takes an option's text. If it throws a usage Error (api/options/values.hpp does), the option's
   // name and the text are put before the cause.
   using Take = std::function<void(const std::string&)>;
 
@@ -25,10 +27,23 @@ class Parser {
   void arguments(const std::string& name, std::vector<std::string>& values,
                  const std::string& help);
 
-  // `names` reads like "-o,--output". The last of several occurrences counts.
+  // `names` reads like "-o,--output". The last of several occurrences counts. With no `value_name`,
+  // it is a flag.
   void option(const std::string& names, const std::string& value_name, const std::string& help,
               Take take);
   void flag(const std::string& names, bool& value, const std::string& help);
+
+  // The library's options that come under the current heading.
+  template <class Options>
+  void rows(Options& options) {
+    for (const OptionRow<Options>& each : option_rows<Options>()) {
+      if (each.heading != current_heading()) continue;
+      const Take take = [&](const std::string& text) { each.value.set(options, text); };
+      option(each.names, each.value.placeholder, each.help, take);
+      excludes(each.name(), each.rules.excludes);
+      if (!each.rules.needs.empty()) needs(each.name(), each.rules.needs);
+    }
+  }
 
   // Later options appear under this heading in --help.
   void heading(const std::string& title);
@@ -43,6 +58,8 @@ class Parser {
   bool parse(std::vector<std::string> words);
 
  private:
+  const std::string& current_heading() const;
+
   struct State;
   std::unique_ptr<State> state_;
 };

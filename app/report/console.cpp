@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_sinks.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -14,6 +12,7 @@
 #include <memory>
 #include <mutex>
 
+#include "core/os/process.hpp"
 #include "core/support/text.hpp"
 
 namespace sdfbake {
@@ -54,11 +53,6 @@ void log_line(spdlog::level::level_enum level, const std::string& line) {
   if (!logger().should_log(level)) return;
   const std::string text = printable(line);
   above_bar([&] { logger().log(level, spdlog::string_view_t(text)); });
-}
-
-size_t terminal_columns() {
-  winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
 }  // namespace
@@ -102,7 +96,7 @@ void log_detail(const std::string& line) { log_line(spdlog::level::debug, line);
 
 bool shows_progress() {
   const char* terminal = std::getenv("TERM");
-  return logger().should_log(spdlog::level::info) && isatty(STDERR_FILENO) == 1 &&
+  return logger().should_log(spdlog::level::info) && terminal_columns() &&
          (terminal == nullptr || std::string_view(terminal) != "dumb");
 }
 
@@ -112,7 +106,7 @@ void show_progress(double share, const std::string& label) {
   std::string line =
       fmt::format("[{:<{}}] {:3.0f}% {}", std::string(static_cast<size_t>(share * kWidth), '#'),
                   kWidth, 100 * share, printable(label));
-  line.resize(std::min(line.size(), terminal_columns() - 1));
+  line.resize(std::min(line.size(), terminal_columns().value_or(80) - 1));
   const std::scoped_lock lock(console_mutex);
   if (line != bar) draw(bar = line);
 }
@@ -121,5 +115,16 @@ void hide_progress() {
   const std::scoped_lock lock(console_mutex);
   if (!bar.empty()) draw(bar = {});
 }
+
+std::string stage_text(std::string_view stage, double share) {
+  return share > 0 ? fmt::format("{} {:.0f}%", stage, 100 * share) : std::string(stage);
+}
+
+FileProgress::FileProgress(const std::string& file)
+    : relay_([file](std::string_view stage, double share) {
+        show_progress(share, fmt::format("{}: {}", file, stage));
+      }),
+      guard_({current_scope().threads, current_scope().memory, nullptr,
+              shows_progress() ? &relay_ : nullptr}) {}
 
 }  // namespace sdfbake

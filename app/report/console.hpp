@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/support/error.hpp"
+#include "core/support/scope.hpp"
 
 namespace sdfbake {
 
@@ -26,5 +27,19 @@ void log_detail(const std::string& line);                              // with -
 bool shows_progress();
 void show_progress(double share, const std::string& label);
 void hide_progress();
+
+// Such as "measuring 40%", or just the stage at its start.
+std::string stage_text(std::string_view stage, double share);
+
+// Shows the stages of this thread's work on one file, for as long as it lives.
+class FileProgress {
+ public:
+  explicit FileProgress(const std::string& file);
+  ~FileProgress() { hide_progress(); }
+
+ private:
+  ProgressRelay relay_;
+  ScopeGuard guard_;
+};
 
 }  // namespace sdfbake

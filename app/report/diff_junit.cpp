@@ -4,24 +4,16 @@
 
 #include <algorithm>
 
+#include "core/support/text.hpp"
+
 namespace sdfbake {
 namespace {
 
 // The length of the UTF-8 character that starts the text, if XML allows it; otherwise 0.
 size_t xml_character_bytes(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  if (lead < 0x80) return lead >= ' ' || lead == '\n' || lead == '\t' ? 1 : 0;
-  const size_t bytes = lead >= 0xf0 ? 4 : (lead >= 0xe0 ? 3 : 2);
-  if (lead < 0xc2 || lead > 0xf4 || text.size() < bytes) return 0;
-  uint32_t code = lead & (0x7f >> bytes);
-  for (const unsigned char next : text.substr(1, bytes - 1)) {
-    if (next >> 6 != 2) return 0;
-    code = code << 6 | (next & 0x3f);
-  }
-  const bool allowed = bytes == 4 ? code >= 0x10000 && code <= 0x10ffff
-                                  : bytes == 2 || (code >= 0x800 && code < 0xd800) ||
-                                        (code >= 0xe000 && code < 0xfffe);
-  return allowed ? bytes : 0;
+  const auto [code, bytes, is_valid] = first_character(text);
+  const bool is_control = code < ' ' && code != '\n' && code != '\t';
+  return is_valid && !is_control && code != 0xfffe && code != 0xffff ? bytes : 0;
 }
 
 std::string xml_text(std::string_view text) {

@@ -8,13 +8,6 @@
 namespace sdfbake {
 namespace {
 
-const char* status_of(const PairReport& report) {
-  if (report.error) return "failed";
-  if (report.b.empty()) return "missing";
-  if (report.a.empty()) return "extra";
-  return report.difference.equal() ? "equal" : "different";
-}
-
 std::string measures_text(const PairReport& report) {
   const SampleCounts& samples = report.difference.samples;
   if (!samples.worst) return {};
@@ -47,32 +40,6 @@ std::string report_text(const PairReport& report) {
   const bool exactly = !report.difference.samples.worst;
   return fmt::format("{} are equal{}{}", both, exactly ? "" : " within the tolerance",
                      measures_text(report));
-}
-
-JsonObject report_json(const PairReport& report) {
-  const SampleCounts& samples = report.difference.samples;
-  const auto measured = [&](auto value) {
-    return report.difference.offset ? std::optional(value) : std::nullopt;
-  };
-  const auto path = [](const std::filesystem::path& file) {
-    return file.empty() ? std::nullopt : std::optional(file);
-  };
-  return JsonObject()
-      .add("a", path(report.a))
-      .add("b", path(report.b))
-      .add("status", status_of(report))
-      .add("equal", report.exit() == Exit::kSuccess)
-      .add("max_error", measured(samples.max_error_voxels))
-      .add("rms_error", measured(samples.rms_error_voxels()))
-      .add("compared", measured(samples.compared))
-      .add("over_tolerance", measured(samples.over_tolerance))
-      .add("sign_flips", measured(samples.sign_flips))
-      .add("not_finite", measured(samples.not_finite))
-      .add("other_faces", measured(samples.other_faces))
-      .add("worst_position", report.worst_position)
-      .add("reasons", report.difference.reasons)
-      .add("warnings", report.warnings.texts())
-      .add("error", report.error ? std::optional<std::string>(report.error->what()) : std::nullopt);
 }
 
 }  // namespace sdfbake

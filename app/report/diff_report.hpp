@@ -1,4 +1,4 @@
-// What diff found for one pair of files, as text and as JSON.
+// What diff found for one pair of files, and that in words.
 #pragma once
 
 #include <filesystem>
@@ -6,7 +6,6 @@
 #include <string>
 
 #include "app/commands/command.hpp"
-#include "app/report/json.hpp"
 #include "core/field/diff.hpp"
 
 namespace sdfbake {
@@ -25,6 +24,5 @@ struct PairReport {
 // Why the two differ, on one line.
 std::string reasons_text(const PairReport& report);
 std::string report_text(const PairReport& report);
-JsonObject report_json(const PairReport& report);
 
 }  // namespace sdfbake

@@ -1,67 +1,38 @@
-// Builds the lines of --json. Fields keep their order.
-//
-//   print_json(JsonObject().add("input", path).add("dims", grid.dims()));
+// The lines of --json. Each function prints one object, with `schema` as its first field.
+// nlohmann-json stays behind this header, because it takes long to compile.
 #pragma once
 
-#include <concepts>
-#include <filesystem>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "core/geometry/vector.hpp"
+#include "api/backends.hpp"
+#include "app/batch/items.hpp"
+#include "app/report/diff_report.hpp"
+#include "app/report/facts.hpp"
+#include "app/report/report.hpp"
 
 namespace sdfbake {
 
-class JsonObject;
+void print_bake_json(const BatchItem& item, const Report& report);
+void print_verify_json(const BatchItem& item, const Report& report);
+void print_diff_json(const PairReport& report);
 
-// Bytes that are not UTF-8 become U+FFFD, and a number that is not finite becomes null.
-std::string json_text(std::string_view text);
-std::string json_text(double number);
-std::string json_text(const JsonObject& object);
+void print_info_json(const std::string& input, const MeshFacts& facts, const Warnings& warnings);
+void print_info_json(const std::string& input, const FieldFacts& facts, const Warnings& warnings);
+// For an input of info or preview that could not be read.
+void print_failure_json(const std::string& input, const Error& error);
 
-inline std::string json_text(const char* text) { return json_text(std::string_view(text)); }
-inline std::string json_text(const std::string& text) { return json_text(std::string_view(text)); }
-inline std::string json_text(const std::filesystem::path& path) { return json_text(path.native()); }
-
-template <std::integral T>
-std::string json_text(T value) {
-  if constexpr (std::same_as<T, bool>) return value ? "true" : "false";
-  return std::to_string(value);
-}
-
-template <class T>
-std::string json_text(const std::vector<T>& values) {
-  std::string items;
-  for (const T& value : values) items += (items.empty() ? "" : ",") + json_text(value);
-  return "[" + items + "]";
-}
-
-template <class T>
-std::string json_text(const Vec3<T>& vector) {
-  return json_text(std::vector<T>{vector.x, vector.y, vector.z});
-}
-
-template <class T>
-std::string json_text(const std::optional<T>& value) {
-  return value ? json_text(*value) : "null";
-}
-
-class JsonObject {
- public:
-  template <class T>
-  JsonObject& add(std::string_view name, const T& value) {
-    fields_ += (fields_.empty() ? "" : ",") + json_text(name) + ":" + json_text(value);
-    return *this;
-  }
-  const std::string& fields() const { return fields_; }
-
- private:
-  std::string fields_;
+struct PictureFile {
+  std::string path;
+  int width, height;
 };
+// Only a contact sheet checks its fields.
+void print_preview_json(const std::string& input, const PictureFile& picture,
+                        const std::optional<FieldCheck>& check = {});
 
-// Prints the object on one line of stdout, with `schema` as its first field.
-void print_json(const JsonObject& object);
+void print_cpu_json(int threads, const std::vector<std::string>& instruction_sets,
+                    uint64_t memory_bytes);
+void print_gpu_json(const Gpu& gpu);
 
 }  // namespace sdfbake

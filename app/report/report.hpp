@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "app/report/json.hpp"
+#include "api/bake.hpp"
 #include "core/support/error.hpp"
 
 namespace sdfbake {
@@ -15,21 +15,18 @@ struct Timings {
   double compute_ms = 0;
   double write_ms = 0;
   double total_ms = 0;
-  std::optional<double> device_ms;
 };
 
 enum class Status { kOk, kSkipped, kDifferent, kFailed };
 
-// What a job did not get far enough to know is empty.
+// What an item did not get far enough to know is empty.
 struct Report {
   Status status = Status::kOk;
-  std::optional<std::string> backend;
+  BakeNotes notes;
   std::optional<uint64_t> triangles;
-  std::optional<double> voxel_size;
   std::optional<uint64_t> active_voxels;
   std::optional<std::string> hash;
   std::optional<std::string> difference;  // from the reference, in words
-  Warnings warnings;
   std::optional<Error> error;
   Timings timings;
 };
@@ -37,10 +34,7 @@ struct Report {
 // Without the warning that --strict made the error, which would be said twice.
 Warnings warnings_beside_error(const Report& report);
 
-// Adds the fields from `status` to `timings_ms`, which bake and verify share.
-void add_report(JsonObject& json, const Report& report, const std::string& input);
-
 // "read 1.2 ms, compute 3.4 ms, ..."
-std::string timings_text(const Timings& timings);
+std::string timings_text(const Report& report);
 
 }  // namespace sdfbake

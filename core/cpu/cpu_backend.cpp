@@ -2,10 +2,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <atomic>
 #include <mutex>
 
 #include "core/cpu/host_device.hpp"
 #include "core/pipeline/backend.hpp"
+#include "core/support/memory_budget.hpp"
 
 namespace sdfbake {
 namespace {
@@ -14,8 +16,6 @@ namespace {
 // page, and returns what is left of it for the next task.
 class ValueChunks {
  public:
-  explicit ValueChunks(MemoryMeter& meter) : meter_(meter) {}
-
   // At least enough for one full brick with its faces.
   static constexpr size_t kLeastWords = 2 * kBrickSamples;
 
@@ -26,9 +26,10 @@ class ValueChunks {
       spare_.pop_back();
       return rest;
     }
-    constexpr size_t kChunkBytes = size_t{2} << 20;
-    meter_.take(kChunkBytes);
-    auto chunk = std::make_shared<Buffer<float>>(kChunkBytes / sizeof(float));
+    // A huge page, unless one for each thread would be much of the memory that there is.
+    const size_t bytes = std::clamp<uint64_t>(memory_limit_bytes() / 8 / thread_count(),
+                                              size_t{64} << 10, size_t{2} << 20);
+    auto chunk = std::make_shared<Buffer<float>>(bytes / sizeof(float));
     chunks_.push_back(chunk);
     return *chunk;
   }
@@ -41,7 +42,6 @@ class ValueChunks {
   std::vector<std::shared_ptr<void>> release() && { return std::move(chunks_); }
 
  private:
-  MemoryMeter& meter_;
   std::mutex mutex_;
   std::vector<std::shared_ptr<void>> chunks_;
   std::vector<std::span<float>> spare_;
@@ -60,13 +60,12 @@ class CpuBackend : public Backend {
 
   std::string name() const override { return "cpu"; }
 
-  Computed compute(const Surface& surface, const Plan& plan, const RunControl& control) override {
+  Computed compute(const Surface& surface, const Plan& plan) override {
     const BakeJob job = make_host_job(surface, plan);
-    MemoryMeter meter(control);
-    return compute_in_regions(plan, 1, control, [&](const Region& region, const auto& progress) {
-      HostDevice device(kernels_, meter);
+    return compute_in_regions(plan, 1, [&](const Region& region, const auto& progress) {
+      HostDevice device(kernels_);
       const SignedRegion signed_region = pair_and_sign(device, job, region);
-      ValueChunks chunks(meter);
+      ValueChunks chunks;
       finish_bricks(job, signed_region, chunks, progress);
       RegionField part = fetch_region(signed_region, copy_in_parallel);
       part.storage = std::move(chunks).release();

@@ -1,7 +1,6 @@
 // The CPU's threads as a Device; see core/pipeline/device.hpp.
 #pragma once
 
-#include <atomic>
 #include <cstring>
 #include <vector>
 
@@ -11,33 +10,15 @@
 
 namespace sdfbake {
 
-// Counts a job's memory against what it may take.
-class MemoryMeter {
- public:
-  explicit MemoryMeter(const RunControl& control) : control_(control) {}
-  void take(size_t bytes) { check_memory(used_ += bytes, control_); }
-  void give_back(size_t bytes) { used_ -= bytes; }
-
- private:
-  const RunControl& control_;
-  std::atomic<uint64_t> used_ = 0;
-};
-
 class HostDevice {
  public:
   static constexpr int kBrickGrain = 64;
   static constexpr int kColumnGrain = 4096;
 
-  HostDevice(const CpuKernels& kernels, MemoryMeter& meter) : kernels_(kernels), meter_(meter) {}
-  HostDevice(const HostDevice&) = delete;
-  HostDevice& operator=(const HostDevice&) = delete;
-  ~HostDevice() {
-    for (const Buffer<char>& array : arrays_) meter_.give_back(array.size());
-  }
+  explicit HostDevice(const CpuKernels& kernels) : kernels_(kernels) {}
 
   template <class T>
   T* allocate(size_t count) {
-    meter_.take(count * sizeof(T));
     return reinterpret_cast<T*>(arrays_.emplace_back(count * sizeof(T)).data());
   }
 
@@ -83,7 +64,6 @@ class HostDevice {
 
  private:
   const CpuKernels& kernels_;
-  MemoryMeter& meter_;
   std::vector<Buffer<char>> arrays_;
 };
 

@@ -27,6 +27,7 @@ SDFBAKE_SHARED Distances measure_slab(const BakeJob& job, const SampleBox& slab)
   const float reach = lesser(greater(job.inside_reach, job.outside_reach), 2.0F * kMaxSpanVoxels);
   Distances distances;
   for (uint32_t i = 0; i < job.triangle_count; ++i) {
+    check_cancelled();
     const Corners corners = corners_of(job.points, job.triangles[i]);
     const SampleBox window = samples_in(corners.box().grown(reach)).within(slab);
     for_each_cell(window, kBrickSide, [&](Vec3i first) SDFBAKE_INLINE {
@@ -83,7 +84,7 @@ class Reference {
   Reference(const Surface& surface, const Plan& plan)
       : job_(make_host_job(surface, plan)), base_(plan.base), builder_(plan.layout) {}
 
-  Computed compute(const RunControl& control) && {
+  Computed compute() && {
     // A slab is one brick thick, and sixteen of them make a layer of blocks.
     for (int x = job_.box.low.x & -kBlockSide; x <= job_.box.high.x; x += kBlockSide) {
       parallel_for(slabs_.size(), 1, [&](size_t i) {
@@ -91,10 +92,8 @@ class Reference {
         slabs_[i] = {measure(job_, slab), cross(job_, slab)};
       });
       for_each_cell(layer(x, kBlockSide), kBlockSide, [&](Vec3i first) { add_block(first); });
-      if (control.progress) {
-        control.progress(
-            lesser(1.0, (x + 128.0 - job_.box.low.x) / (job_.box.high.x - job_.box.low.x + 1)));
-      }
+      report_progress(kMeasuring,
+                      (x + 128.0 - job_.box.low.x) / (job_.box.high.x - job_.box.low.x + 1));
     }
     return {std::move(builder_).finish(), overlap_, std::nullopt};
   }
@@ -128,6 +127,7 @@ class Reference {
   }
 
   void add_block(Vec3i block) {
+    check_cancelled();
     const OutsideCounts of_block = settle(OutsideCounts::unsettled(), block, kBlockSide);
     for_each_cell(part(block, kBlockSide), kGroupSide, [&](Vec3i group) {
       const OutsideCounts of_group = settle(of_block, group, kGroupSide);
@@ -190,8 +190,8 @@ class Reference {
 class ReferenceBackend : public Backend {
  public:
   std::string name() const override { return "reference"; }
-  Computed compute(const Surface& surface, const Plan& plan, const RunControl& control) override {
-    return Reference(surface, plan).compute(control);
+  Computed compute(const Surface& surface, const Plan& plan) override {
+    return Reference(surface, plan).compute();
   }
 };
 

@@ -71,11 +71,13 @@ class Comparison {
 
   SampleCounts run() const {
     const std::vector<Index3> places = block_places();
+    ProgressCounter progress("comparing", places.size());
     Tally all;
     for (const Tally& run :
          map_runs(places.size(), 1 + places.size() / 4096, [&](size_t begin, size_t end) {
            Tally tally;
            for (size_t i = begin; i < end; ++i) compare_block(places[i], tally);
+           progress.add(end - begin);
            return tally;
          })) {
       all.add(run);

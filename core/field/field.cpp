@@ -6,7 +6,9 @@
 #include <numeric>
 
 #include "core/field/block_view.hpp"
+#include "core/support/error.hpp"
 #include "core/support/parallel.hpp"
+#include "core/support/text.hpp"
 
 namespace sdfbake {
 
@@ -28,6 +30,33 @@ void expand_faces(BrickView view, std::span<int32_t, kBrickSamples> faces) {
   if (view.brick == nullptr || view.brick->faces == nullptr) return;
   const int32_t* next = view.brick->faces;
   view.brick->active.for_each([&](int n) { faces[n] = *next++; });
+}
+
+void expand_box(const SparseField& field, std::span<float> values) {
+  const IndexBox box = field.grid.box;
+  const Index3 dims = field.grid.dims();
+  const Vec3d sides = dims.as<double>();
+  if (static_cast<double>(values.size()) != sides.x * sides.y * sides.z) {
+    throw Error(Fault::kUsage, {},
+                "the field has " + dims_text(dims) + " samples, and there is room for " +
+                    std::to_string(values.size()),
+                "give an entry for each");
+  }
+  if (values.empty()) return;
+  // A task takes a row of bricks along x.
+  const Index3 start = cell_start(box.low, kBrickSide);
+  const int64_t per_layer = (box.high.y - start.y) / kBrickSide + 1;
+  parallel_for(per_layer * ((box.high.z - start.z) / kBrickSide + 1), 1, [&](int64_t row) {
+    Index3 first = start + Index3{0, row % per_layer, row / per_layer} * kBrickSide;
+    for (; first.x <= box.high.x; first.x += kBrickSide) {
+      float brick[kBrickSamples];
+      expand_values(field, brick_at(field, first), brick);
+      for_each_cell(cell_at(first, kBrickSide).within(box), 1, [&](Index3 index) {
+        const Index3 at = index - box.low;
+        values[(at.z * dims.y + at.y) * dims.x + at.x] = brick[sample_number(index)];
+      });
+    }
+  });
 }
 
 float value_at(const SparseField& field, BrickView view, int number) {

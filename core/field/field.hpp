@@ -77,6 +77,9 @@ void expand_values(const SparseField& field, BrickView view,
                    std::span<float, kBrickSamples> values);
 void expand_faces(BrickView view, std::span<int32_t, kBrickSamples> faces);
 
+// Every sample of the box, x fastest. Throws a usage Error unless there is just room for them.
+void expand_box(const SparseField& field, std::span<float> values);
+
 // One sample. For many, expand their brick.
 float value_at(const SparseField& field, BrickView view, int number);
 float value_at(const SparseField& field, Index3 index);

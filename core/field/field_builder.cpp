@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/support/scope.hpp"
+
 namespace sdfbake {
 
 FieldBuilder::FieldBuilder(const FieldLayout& layout) {
@@ -22,6 +24,7 @@ void* FieldBuilder::reserve(size_t words) {
 
 void FieldBuilder::add_brick(Index3 first, const BrickMask& active, std::span<const float> values,
                              std::span<const int32_t> faces) {
+  check_cancelled();
   Brick brick = {active, {}, nullptr, nullptr};
   for (int n = 0; n < kBrickSamples; ++n) {
     brick.inside.words[n >> 6] |= uint64_t{values[n] < 0} << (n & 63);
@@ -35,7 +38,9 @@ void FieldBuilder::add_brick(Index3 first, const BrickMask& active, std::span<co
     int32_t* face = brick.faces = static_cast<int32_t*>(reserve(active.count()));
     active.for_each([&](int n) { *face++ = faces[n]; });
   }
-  blocks_[cell_start(first, kBlockSide)].bricks[brick_number(first)] = brick;
+  PendingBlock& block = blocks_[cell_start(first, kBlockSide)];
+  block.stored.set(brick_number(first));
+  bricks_.push_back({brick, &block, brick_number(first)});
 }
 
 void FieldBuilder::add_inside_brick(Index3 first) {
@@ -45,18 +50,20 @@ void FieldBuilder::add_inside_brick(Index3 first) {
 void FieldBuilder::add_inside_block(Index3 first) { field_.solid_blocks.push_back(first); }
 
 SparseField FieldBuilder::finish() && {
-  for (const auto& [first, pending] : blocks_) {
-    if (pending.bricks.empty() && pending.inside.all()) {
+  size_t count = 0;
+  for (auto& [first, pending] : blocks_) {
+    if (pending.stored.none() && pending.inside.all()) {
       field_.solid_blocks.push_back(first);
       continue;
     }
-    Block block = {first, {}, pending.inside, field_.bricks.size()};
-    for (const auto& [number, brick] : pending.bricks) {
-      block.stored.set(number);
-      block.inside.set(number, false);
-      field_.bricks.push_back(brick);
-    }
+    pending.first_brick = std::exchange(count, count + pending.stored.count());
+    Block block = {first, pending.stored, pending.inside, pending.first_brick};
+    pending.stored.for_each([&](int number) { block.inside.set(number, false); });
     field_.blocks.push_back(block);
+  }
+  field_.bricks.resize(count);
+  for (const auto& [brick, block, number] : bricks_) {
+    field_.bricks[block->first_brick + block->stored.rank(number)] = brick;
   }
   std::sort(field_.solid_blocks.begin(), field_.solid_blocks.end());
   return std::move(field_);

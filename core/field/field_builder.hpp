@@ -1,6 +1,7 @@
 // Builds a field from bricks that arrive in any order.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <span>
 
@@ -26,13 +27,21 @@ class FieldBuilder {
  private:
   struct PendingBlock {
     BlockMask inside = {};
-    std::map<int, Brick> bricks;
+    BlockMask stored = {};
+    size_t first_brick = 0;
+  };
+  struct PendingBrick {
+    Brick brick;
+    const PendingBlock* block;
+    int number;
   };
 
   void* reserve(size_t words);
 
   SparseField field_;
-  std::map<Index3, PendingBlock> blocks_;
+  std::map<Index3, PendingBlock, std::less<>, PageAllocator<std::pair<const Index3, PendingBlock>>>
+      blocks_;
+  std::deque<PendingBrick, PageAllocator<PendingBrick>> bricks_;
   std::span<uint32_t> spare_;
 };
 

@@ -1,8 +1,6 @@
 // The back ends: each computes the same field, bit for bit.
 #pragma once
 
-#include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -15,13 +13,8 @@ namespace sdfbake {
 
 struct Surface;
 
-// What may differ from run to run without changing the field.
-struct RunControl {
-  // Told the share of the work that is done, from 0 to 1. Any thread may call it.
-  std::function<void(double)> progress = {};
-  // A job that turns out to need more host memory than this stops with a machine Error.
-  uint64_t max_memory_bytes = UINT64_MAX;
-};
+// The stage that back ends report their progress as.
+constexpr const char* kMeasuring = "measuring";
 
 struct Computed {
   SparseField field;
@@ -34,7 +27,7 @@ class Backend {
   virtual ~Backend() = default;
   virtual std::string name() const = 0;
   // Several threads may call this at once. Throws a machine Error or std::bad_alloc.
-  virtual Computed compute(const Surface& surface, const Plan& plan, const RunControl& control) = 0;
+  virtual Computed compute(const Surface& surface, const Plan& plan) = 0;
 };
 
 // The vector instructions that the CPU back end can use here, best first. "portable" is last.

@@ -1,5 +1,7 @@
 #include "core/pipeline/compute_field.hpp"
 
+#include "core/support/scope.hpp"
+
 namespace sdfbake {
 namespace {
 
@@ -17,8 +19,9 @@ void settle_limits(SparseField& field) {
 }  // namespace
 
 Computed compute_field(const Surface& surface, const Plan& plan, Backend& backend,
-                       const RunControl& control, Warnings& warnings) {
-  Computed computed = backend.compute(surface, plan, control);
+                       Warnings& warnings) {
+  report_progress(kMeasuring);
+  Computed computed = backend.compute(surface, plan);
   settle_limits(computed.field);
   if (computed.found_overlap && !plan.unite) {
     warnings.add("overlap",

@@ -1,8 +1,4 @@
-// From a mesh to a field:
-//
-//   const Plan plan = plan_bake(measure(mesh), options, warnings);
-//   const Surface surface = prepare_surface(std::move(mesh), plan, warnings);
-//   const Computed computed = compute_field(surface, plan, backend, {}, warnings);
+// From a prepared surface to a finished field. api/bake.cpp has the steps around it.
 #pragma once
 
 #include "core/pipeline/backend.hpp"
@@ -15,6 +11,6 @@ namespace sdfbake {
 // Runs the back end, settles the limits of sides with no band, and warns of what the field shows:
 // overlapping solids, or no inside.
 Computed compute_field(const Surface& surface, const Plan& plan, Backend& backend,
-                       const RunControl& control, Warnings& warnings);
+                       Warnings& warnings);
 
 }  // namespace sdfbake

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "core/support/parallel.hpp"
-#include "core/support/text.hpp"
 
 namespace sdfbake {
 namespace {
@@ -47,7 +46,7 @@ void prune(PendingBlock& pending) {
 SparseField join(const Plan& plan, std::vector<RegionField>& parts) {
   SparseField field;
   static_cast<FieldLayout&>(field) = plan.layout;
-  std::vector<PendingBlock> pending;
+  Buffer<PendingBlock> pending;
   for (RegionField& part : parts) {
     for (uint32_t entry = 0; entry < part.solid.size(); ++entry) {
       if (part.solid[entry] == 0) continue;
@@ -110,8 +109,7 @@ RegionField fetch_region(const SignedRegion& done, const FetchBytes& copy) {
   return part;
 }
 
-Computed compute_in_regions(const Plan& plan, double parts, const RunControl& control,
-                            const ComputeRegion& compute) {
+Computed compute_in_regions(const Plan& plan, double parts, const ComputeRegion& compute) {
   const Region whole(job_settings(plan).box);
   double most_columns = whole.columns() / parts;
   double columns_done = 0;
@@ -122,8 +120,7 @@ Computed compute_in_regions(const Plan& plan, double parts, const RunControl& co
     waiting.pop_back();
     const auto halves = halves_of(region);
     const auto progress = [&](double share) {
-      if (!control.progress) return;
-      control.progress((columns_done + share * region.columns()) / whole.columns());
+      report_progress(kMeasuring, (columns_done + share * region.columns()) / whole.columns());
     };
     try {
       if (!halves || region.columns() <= most_columns) {
@@ -146,14 +143,6 @@ Computed compute_in_regions(const Plan& plan, double parts, const RunControl& co
   }
   computed.field = join(plan, fields);
   return computed;
-}
-
-void check_memory(uint64_t bytes, const RunControl& control) {
-  if (bytes <= control.max_memory_bytes) return;
-  throw Error(Fault::kMachine, {},
-              "not enough memory: the field needs more than the " +
-                  size_text(static_cast<double>(control.max_memory_bytes)) + " that it may take",
-              "lower the resolution or the band, or raise --max-memory");
 }
 
 }  // namespace sdfbake

@@ -28,10 +28,6 @@ RegionField fetch_region(const SignedRegion& done, const FetchBytes& copy);
 // compute(region, progress) may throw RegionTooLarge, and then gets the region's halves instead.
 // Samples do not depend on where the cuts fall. `parts` is how many regions to start with.
 using ComputeRegion = std::function<RegionField(const Region&, const std::function<void(double)>&)>;
-Computed compute_in_regions(const Plan& plan, double parts, const RunControl& control,
-                            const ComputeRegion& compute);
-
-// Throws the machine Error for a job that has outgrown RunControl::max_memory_bytes.
-void check_memory(uint64_t bytes, const RunControl& control);
+Computed compute_in_regions(const Plan& plan, double parts, const ComputeRegion& compute);
 
 }  // namespace sdfbake

@@ -28,12 +28,13 @@ double at_least(double value) {
 }
 
 double choose_voxel_size(const Box<double>& mesh, const GridOptions& options) {
-  if (options.like) return options.like->voxel_size;
+  const int padding = options.padding.value_or(kDefaultPadding);
   if (options.voxel_size && !options.fit) return *options.voxel_size;
-  const int voxels = options.fit ? *options.fit - 1 - 2 * options.padding : options.resolution;
+  const int voxels = options.fit ? *options.fit - 1 - 2 * padding
+                                 : options.resolution.value_or(kDefaultResolution);
   if (voxels < 1) {
     throw Error(Fault::kUsage, {}, "the padding leaves no room for the mesh",
-                fmt::format("use --fit {} or more", 2 * options.padding + 2));
+                fmt::format("use --fit {} or more", 2 * padding + 2));
   }
   if (options.fit.value_or(voxels) > kMaxResolution) {
     refuse(fmt::format("a resolution of {} is past the limit", options.fit.value_or(voxels)),
@@ -48,9 +49,8 @@ double choose_voxel_size(const Box<double>& mesh, const GridOptions& options) {
 }
 
 Vec3d choose_origin(const Box<double>& mesh, double voxel_size, const GridOptions& options) {
-  if (options.like) return options.like->origin_world;
   if (options.fit) return mesh.centre() - 0.5 * (*options.fit - 1) * voxel_size;
-  return options.origin_world.value_or(Vec3d{0, 0, 0});
+  return options.origin_world ? vector_of(*options.origin_world) : Vec3d{0, 0, 0};
 }
 
 Box<double> in_voxels(const Box<double>& world, const Grid& grid) {
@@ -70,12 +70,12 @@ Box<double> round_outward(const Box<double>& box) {
 // Whole numbers, but still in double: they may be far past any limit.
 Box<double> choose_box(const Box<double>& mesh_voxels, const Plan& plan,
                        const GridOptions& options) {
-  if (options.like && !options.like->box.empty()) return options.like->box.as<double>();
   if (options.fit) return {{0, 0, 0}, Vec3d{0, 0, 0} + (*options.fit - 1.0)};
-  if (options.dims) return {{0, 0, 0}, options.dims->as<double>() - 1.0};
+  if (options.dims) return {{0, 0, 0}, vector_of(*options.dims).as<double>() - 1.0};
   if (options.bounds_world) {
     // An end that is a sample's position but for rounding (0.3 / 0.1) includes that sample.
-    const Box<double> exact = in_voxels(*options.bounds_world, plan.layout.grid);
+    const auto& [low, high] = *options.bounds_world;
+    const Box<double> exact = in_voxels({vector_of(low), vector_of(high)}, plan.layout.grid);
     const double size = largest(greater(exact.high, exact.low * -1.0));
     const Box<double> box = exact.grown(1e-6 + size * 0x1p-51);
     const Box<double> inward = round_outward({box.high, box.low});
@@ -85,8 +85,8 @@ Box<double> choose_box(const Box<double>& mesh_voxels, const Plan& plan,
     return {inward.high, inward.low};
   }
   const double band = plan.layout.band.outside_voxels;
-  const double margin =
-      (band == kNoLimit ? options.padding : band) + greater(plan.offset_voxels, 0.0);
+  const double margin = (band == kNoLimit ? options.padding.value_or(kDefaultPadding) : band) +
+                        greater(plan.offset_voxels, 0.0);
   return round_outward(mesh_voxels.grown(margin));
 }
 
@@ -163,7 +163,8 @@ bool search_is_faster(const MeshMeasures& mesh, const Plan& plan) {
 
 }  // namespace
 
-Plan plan_bake(const MeshMeasures& mesh, const BakeOptions& options, Warnings& warnings) {
+Plan plan_bake(const MeshMeasures& mesh, const BakeOptions& options, Warnings& warnings,
+               const std::optional<Grid>& like) {
   const Box<double> bounds = Box<double>::none()
                                  .with(mesh.bounds.low * options.scale)
                                  .with(mesh.bounds.high * options.scale);
@@ -171,17 +172,17 @@ Plan plan_bake(const MeshMeasures& mesh, const BakeOptions& options, Warnings& w
 
   Plan plan = {};
   Grid& grid = plan.layout.grid;
-  grid.voxel_size = choose_voxel_size(bounds, wanted);
-  grid.origin_world = choose_origin(bounds, grid.voxel_size, wanted);
+  grid.voxel_size = like ? like->voxel_size : choose_voxel_size(bounds, wanted);
+  grid.origin_world = like ? like->origin_world : choose_origin(bounds, grid.voxel_size, wanted);
   check_voxel_size(grid.voxel_size);
   plan.scale = options.scale;
-  plan.offset_voxels = to_voxels(options.offset, options.offset_units, grid.voxel_size);
+  plan.offset_voxels = options.offset_voxels.value_or(options.offset.value_or(0) / grid.voxel_size);
   plan.find_inside = !options.is_unsigned;
   plan.unite = options.unite;
   plan.fill_holes = options.fill_holes;
-  plan.layout.is_signed = plan.find_inside || options.offset != 0;
+  plan.layout.is_signed = plan.find_inside || has_offset(options);
   plan.layout.has_faces = options.closest_face;
-  choose_band(options, plan);
+  choose_band(with_bands_by_side(options), plan);
   if (!(std::abs(plan.offset_voxels) <= kMaxBoxSamples)) {
     refuse(fmt::format("an offset of {:.6g} voxels is past the limit of {}", plan.offset_voxels,
                        kMaxBoxSamples),
@@ -189,8 +190,9 @@ Plan plan_bake(const MeshMeasures& mesh, const BakeOptions& options, Warnings& w
   }
 
   const Box<double> mesh_voxels = in_voxels(bounds, grid);
-  const Box<double> box = choose_box(mesh_voxels, plan, wanted);
-  const bool like_dense = wanted.like && !wanted.like->box.empty();
+  const bool like_dense = like && !like->box.empty();
+  const Box<double> box =
+      like_dense ? like->box.as<double>() : choose_box(mesh_voxels, plan, wanted);
   check_limits(mesh_voxels, box, !(like_dense || wanted.fit || wanted.dims || wanted.bounds_world),
                grid.voxel_size);
   grid.box = box.as<int64_t>();

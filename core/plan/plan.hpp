@@ -31,6 +31,8 @@ struct Plan {
 };
 
 // Allocates nothing. Throws an input Error, with a setting that would do, past a stated limit.
-Plan plan_bake(const MeshMeasures& mesh, const BakeOptions& options, Warnings& warnings);
+// `like` is the lattice of the field that the options name, with its box if that sets a limit.
+Plan plan_bake(const MeshMeasures& mesh, const BakeOptions& options, Warnings& warnings,
+               const std::optional<Grid>& like = {});
 
 }  // namespace sdfbake

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/geometry/vector.hpp"
+#include "core/support/buffer.hpp"
 
 namespace sdfbake {
 
@@ -39,7 +40,7 @@ class Picture {
   int width() const { return width_; }
   int height() const { return height_; }
   // Row by row from the top.
-  const std::vector<Vec3<uint8_t>>& pixels() const { return pixels_; }
+  const Buffer<Vec3<uint8_t>>& pixels() const { return pixels_; }
 
   // Colours each pixel with the mean of shade(x, y) over its subpixels, on all threads.
   void fill(Panel panel, const std::function<Colour(int, int)>& shade);
@@ -49,12 +50,12 @@ class Picture {
   void stroke(const std::vector<Point>& points, double width, Colour colour);
 
   // `at` is on the baseline; `align` is 0 for the text's left end, 0.5 its middle and 1 its right
-  // end. There are digits, signs, and the lower-case letters that the pictures need.
-  void write(Point at, double align, std::string_view text);
+  // end.
+  void write(Point at, double align, std::string_view text, Colour colour = kInk);
 
  private:
   int width_, height_;
-  std::vector<Vec3<uint8_t>> pixels_;
+  Buffer<Vec3<uint8_t>> pixels_;
 };
 
 }  // namespace sdfbake

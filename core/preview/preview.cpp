@@ -6,27 +6,33 @@
 #include "core/preview/sampler.hpp"
 #include "core/preview/shade.hpp"
 #include "core/preview/slice.hpp"
+#include "core/support/scope.hpp"
 #include "core/support/text.hpp"
 
 namespace sdfbake {
 
+Index3 crossing_of_slices(const SparseField& field, const PreviewOptions& options) {
+  const Grid& grid = field.grid;
+  if (!options.through_world || grid.box.empty()) return middle_of(field);
+  const Vec3d index = (*options.through_world - grid.origin_world) * (1 / grid.voxel_size) + 0.5;
+  const Box<double> box = grid.box.as<double>();
+  return index_below(lesser(greater(index, box.low), box.high));
+}
+
 Picture draw_preview(const SparseField& field, const PreviewOptions& options) {
   const Grid& grid = field.grid;
   const int side = options.panel_pixels;
-  Index3 through = middle_of(field);
-  if (options.through_world && !grid.box.empty()) {
-    const Vec3d index = (*options.through_world - grid.origin_world) * (1 / grid.voxel_size) + 0.5;
-    const Box<double> box = grid.box.as<double>();
-    through = index_below(lesser(greater(index, box.low), box.high));
-  }
+  const Index3 through = crossing_of_slices(field, options);
 
+  ProgressCounter progress("drawing", 4);
   Picture picture = blank_page(side);
   draw_shaded(picture, captioned_panel(picture, 0, side, "surface"), field);
   for (int axis = 0; axis < 3; ++axis) {
-    const Window window = window_on(grid.box, axis, through);
-    const Panel panel = captioned_panel(picture, 1 + axis, side, window.caption(grid));
-    draw_slice(picture, panel, field, window);
-    draw_ruler(picture, panel, window, grid);
+    progress.add();
+    const Section section = section_of(grid.box, axis, through);
+    const Panel panel = captioned_panel(picture, 1 + axis, side, section.caption(grid));
+    draw_slice(picture, panel, field, section);
+    draw_ruler(picture, panel, section, grid);
   }
 
   const Palette palette(field);

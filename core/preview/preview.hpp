@@ -13,6 +13,9 @@ struct PreviewOptions {
   std::optional<Vec3d> through_world;  // where the slices cross; by default near the middle
 };
 
+// The sample that the slices pass through.
+Index3 crossing_of_slices(const SparseField& field, const PreviewOptions& options);
+
 // A slice across each axis and a shaded view, above a scale of the colours.
 Picture draw_preview(const SparseField& field, const PreviewOptions& options);
 

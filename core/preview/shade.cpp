@@ -19,9 +19,9 @@ struct Stretch {
   int enter_axis = 0;
 };
 
-class Scene {
+class ShadedView {
  public:
-  explicit Scene(const SparseField& field)
+  explicit ShadedView(const SparseField& field)
       : field_(field),
         box_(field.grid.box.as<double>()),
         level_(has_inside(field) ? 0 : 0.6),
@@ -135,14 +135,14 @@ class Scene {
 
 void draw_shaded(Picture& picture, Panel panel, const SparseField& field) {
   if (field.grid.box.empty()) return;
-  const Scene scene(field);
+  const ShadedView view(field);
   // Rays are costly, so they go through the pixels' corners, and only at edges through subpixels.
   const int corners = panel.side + 1;
-  std::vector<Colour> colours(corners * corners);
+  Buffer<Colour> colours(corners * corners);
   parallel_for(colours.size(), 256, [&](size_t i) {
     const size_t row = i / corners;
-    colours[i] = scene.shade(static_cast<double>(i % corners) / panel.side,
-                             static_cast<double>(row) / panel.side);
+    colours[i] = view.shade(static_cast<double>(i % corners) / panel.side,
+                            static_cast<double>(row) / panel.side);
   });
   picture.fill(panel, [&](int x, int y) {
     const Colour* corner = &colours[y / Picture::kSubpixels * corners + x / Picture::kSubpixels];
@@ -151,7 +151,7 @@ void draw_shaded(Picture& picture, Panel panel, const SparseField& field) {
     constexpr float kEdgeContrast = 20;
     if (largest(spread.high - spread.low) < kEdgeContrast) return (spread.low + spread.high) * 0.5F;
     const double subpixels = panel.side * Picture::kSubpixels;
-    return scene.shade((x + 0.5) / subpixels, (y + 0.5) / subpixels);
+    return view.shade((x + 0.5) / subpixels, (y + 0.5) / subpixels);
   });
 }
 

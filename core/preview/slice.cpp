@@ -23,9 +23,9 @@ double round_number(double least) {
 }
 
 // In voxels: far enough apart to be told from each other.
-double contour_step(const Palette& palette, const Window& window, int side) {
+double contour_step(const Palette& palette, const Section& section, int side) {
   const double widest = greater(palette.inside_limit, palette.outside_limit);
-  return round_number(greater(widest / 24, 5 * window.span_voxels / side));
+  return round_number(greater(widest / 24, 5 * section.span_voxels / side));
 }
 
 }  // namespace
@@ -43,7 +43,7 @@ Colour Palette::operator()(double value) const {
   return mix(kNearOutside, kFarOutside, std::sqrt(value / outside_limit));
 }
 
-Vec3d Window::at_subpixel(int x, int y, int side) const {
+Vec3d Section::at_subpixel(int x, int y, int side) const {
   const double subpixels = side * Picture::kSubpixels;
   Vec3d position = centre;
   position[across_axis()] += ((x + 0.5) / subpixels - 0.5) * span_voxels;
@@ -51,13 +51,13 @@ Vec3d Window::at_subpixel(int x, int y, int side) const {
   return position;
 }
 
-Point Window::point_of(Index3 index, Panel panel) const {
+Point Section::point_of(Index3 index, Panel panel) const {
   const Vec3d share = (index.as<double>() - centre) * (1 / span_voxels);
   return {panel.left + (0.5 + share[across_axis()]) * panel.side,
           panel.top + (0.5 - share[up_axis()]) * panel.side};
 }
 
-std::string Window::caption(const Grid& grid) const {
+std::string Section::caption(const Grid& grid) const {
   const double position = grid.position(index_below(centre))[normal_axis];
   // Digits enough to tell a plane from the next.
   const int digits = 2 + static_cast<int>(std::log10(1 + std::abs(position / grid.voxel_size)));
@@ -65,7 +65,7 @@ std::string Window::caption(const Grid& grid) const {
   return fmt::format("{} = {:.{}g}", "xyz"[normal_axis], is_zero ? 0 : position, digits);
 }
 
-Window window_on(IndexBox box, int axis, Index3 through) {
+Section section_of(IndexBox box, int axis, Index3 through) {
   if (box.empty()) box = {through, through};
   Vec3d centre = (box.low + box.high).as<double>() * 0.5;
   centre[axis] = static_cast<double>(through[axis]);
@@ -92,7 +92,7 @@ Index3 middle_of(const SparseField& field) {
   return best;
 }
 
-void draw_slice(Picture& picture, Panel panel, const SparseField& field, const Window& window) {
+void draw_slice(Picture& picture, Panel panel, const SparseField& field, const Section& section) {
   // The values at the subpixels, with a border to find contours at the edge; NaN beyond the box.
   constexpr int kBorder = 2;
   const int stride = panel.side * Picture::kSubpixels + 2 * kBorder;
@@ -101,14 +101,15 @@ void draw_slice(Picture& picture, Panel panel, const SparseField& field, const W
   parallel_for(stride, 1, [&](size_t row) {
     Sampler sampler(field);
     for (int x = 0; x < stride; ++x) {
-      const Vec3d at = window.at_subpixel(x - kBorder, static_cast<int>(row) - kBorder, panel.side);
+      const Vec3d at =
+          section.at_subpixel(x - kBorder, static_cast<int>(row) - kBorder, panel.side);
       values[row * stride + x] =
           box.grown(0.5).holds(at) ? sampler.between(lesser(greater(at, box.low), box.high)) : NAN;
     }
   });
 
   const Palette palette(field);
-  const double step = contour_step(palette, window, panel.side);
+  const double step = contour_step(palette, section, panel.side);
   // The band's edge is a contour too, drawn a little short of it, where the values are smooth.
   const auto level = [&](double value) {
     const double limit = value < 0 ? palette.inside_limit : palette.outside_limit;
@@ -132,8 +133,8 @@ void draw_slice(Picture& picture, Panel panel, const SparseField& field, const W
   });
 }
 
-void draw_ruler(Picture& picture, Panel panel, const Window& window, const Grid& grid) {
-  const double span_world = window.span_voxels * grid.voxel_size;
+void draw_ruler(Picture& picture, Panel panel, const Section& section, const Grid& grid) {
+  const double span_world = section.span_voxels * grid.voxel_size;
   const double length_world = round_number(span_world / 10);
   const double left = panel.left + 1;
   const double right = left + length_world / span_world * panel.side;
@@ -143,8 +144,8 @@ void draw_ruler(Picture& picture, Panel panel, const Window& window, const Grid&
 
   const Point corner = {panel.left + 10.5, panel.top + panel.side - 10.5};
   picture.stroke({{corner.x, corner.y - 20}, corner, {corner.x + 20, corner.y}}, 1, kInk);
-  picture.write({corner.x + 25, corner.y + 4}, 0, std::string(1, "xyz"[window.across_axis()]));
-  picture.write({corner.x, corner.y - 28}, 0.5, std::string(1, "xyz"[window.up_axis()]));
+  picture.write({corner.x + 25, corner.y + 4}, 0, std::string(1, "xyz"[section.across_axis()]));
+  picture.write({corner.x, corner.y - 28}, 0.5, std::string(1, "xyz"[section.up_axis()]));
 }
 
 }  // namespace sdfbake

@@ -1,54 +1,62 @@
 #include "core/support/buffer.hpp"
 
-#include <sys/mman.h>
-
 #include <cstdint>
+#include <memory>
 
-// The address and thread sanitizers have to see every allocation.
-#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-#define SDFBAKE_SANITIZED
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define SDFBAKE_SANITIZED
-#endif
-#endif
+#include "core/os/memory.hpp"
+#include "core/support/memory_budget.hpp"
+#include "core/support/scope.hpp"
 
 namespace sdfbake {
 namespace {
 
-constexpr size_t kHugePage = size_t{2} << 20;
-constexpr std::align_val_t kCacheLine{64};
+constexpr size_t kCacheLine = 64;
 #ifdef SDFBAKE_SANITIZED
 constexpr size_t kMapFrom = SIZE_MAX;
 #else
-constexpr size_t kMapFrom = kHugePage / 2;
+constexpr size_t kMapFrom = kHugePageBytes / 2;
 #endif
+// Under a smaller limit, filling up each array's last huge page would waste too much of it.
+constexpr uint64_t kAmpleBytes = uint64_t{1} << 30;
 
-size_t whole_pages(size_t bytes) { return (bytes + kHugePage - 1) & ~(kHugePage - 1); }
+// Lies before each array, which may be freed under another scope or under none.
+struct alignas(kCacheLine) Receipt {
+  std::shared_ptr<MemoryBudget> budget;
+  size_t bytes;
+};
+
+size_t bytes_to_take(size_t bytes) {
+  if (bytes < kMapFrom) return bytes + sizeof(Receipt);
+  const bool is_ample = memory_limit_bytes() >= kAmpleBytes;
+  return is_ample ? (bytes + kHugePageBytes - 1) & ~(kHugePageBytes - 1) : bytes;
+}
 
 }  // namespace
 
 void* allocate_pages(size_t bytes) {
-  if (bytes < kMapFrom) return ::operator new(bytes, kCacheLine);
-  const size_t size = whole_pages(bytes);
-  void* mapped =
-      mmap(nullptr, size + kHugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapped == MAP_FAILED) throw std::bad_alloc();
-  const auto address = reinterpret_cast<uintptr_t>(mapped);
-  const size_t lead = whole_pages(address) - address;
-  char* memory = static_cast<char*>(mapped) + lead;
-  if (lead > 0) munmap(mapped, lead);
-  munmap(memory + size, kHugePage - lead);
-  madvise(memory, size, MADV_HUGEPAGE);
-  return memory;
+  MemoryBudget* budget = current_scope().memory;
+  const size_t taken = bytes_to_take(bytes);
+  if (budget != nullptr) budget->charge(taken);
+  try {
+    void* place = bytes < kMapFrom ? ::operator new(taken, std::align_val_t{kCacheLine})
+                                   : static_cast<Receipt*>(map_huge_pages(taken)) - 1;
+    return new (place) Receipt{budget != nullptr ? budget->shared_from_this() : nullptr, taken} + 1;
+  } catch (const std::bad_alloc&) {
+    if (budget != nullptr) budget->refund(taken);
+    throw;
+  }
 }
 
 void free_pages(void* memory, size_t bytes) noexcept {
+  Receipt* place = static_cast<Receipt*>(memory) - 1;
+  const Receipt receipt = std::move(*place);
+  std::destroy_at(place);
   if (bytes < kMapFrom) {
-    ::operator delete(memory, kCacheLine);
+    ::operator delete(place, std::align_val_t{kCacheLine});
   } else {
-    munmap(memory, whole_pages(bytes));
+    unmap_huge_pages(memory, receipt.bytes);
   }
+  if (receipt.budget) receipt.budget->refund(receipt.bytes);
 }
 
 }  // namespace sdfbake

@@ -9,7 +9,7 @@
 namespace sdfbake {
 
 // Large requests are mapped on huge pages: taking a fault for every 4 KB costs more than most
-// stages' own work. Throws std::bad_alloc.
+// stages' own work. All are charged to the current scope's MemoryBudget. Throws std::bad_alloc.
 void* allocate_pages(size_t bytes);
 void free_pages(void* memory, size_t bytes) noexcept;
 
@@ -19,7 +19,7 @@ struct PageAllocator {
 
   PageAllocator() = default;
   template <class U>
-  explicit PageAllocator(const PageAllocator<U>& /*other*/) {}
+  PageAllocator(const PageAllocator<U>& /*other*/) {}
 
   T* allocate(size_t count) { return static_cast<T*>(allocate_pages(count * sizeof(T))); }
   void deallocate(T* memory, size_t count) noexcept { free_pages(memory, count * sizeof(T)); }

@@ -1,22 +1,30 @@
 #include "core/support/parallel.hpp"
 
 #include <tbb/blocked_range.h>
-#include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
 #include <future>
 #include <numeric>
-#include <optional>
 #include <utility>
 
 namespace sdfbake {
+
+struct ThreadPool::Arena : tbb::task_arena {
+  using tbb::task_arena::task_arena;
+};
+
 namespace {
+
+// A loop looks for a stop after at most this many grains.
+constexpr size_t kGrainsBetweenChecks = 8;
+
+int core_count() { return tbb::this_task_arena::max_concurrency(); }
 
 #ifdef SDFBAKE_PLAIN_THREADS
 // ThreadSanitizer cannot see oneTBB's forks and joins, but it sees those of plain threads. Dealing
 // the ranges out in turn puts neighbours, which are the likeliest to race, on different threads.
-void run_on_threads(size_t count, size_t grain, RangeBody body) {
+void run_on_threads(tbb::task_arena* /*arena*/, size_t count, size_t grain, RangeBody body) {
   const size_t stride = grain * thread_count();
   std::vector<std::future<void>> threads;
   for (size_t first = 0; first < std::min(count, stride); first += grain) {
@@ -29,24 +37,47 @@ void run_on_threads(size_t count, size_t grain, RangeBody body) {
   for (std::future<void>& thread : threads) thread.get();
 }
 #else
-void run_on_threads(size_t count, size_t grain, RangeBody body) {
-  // Isolated, a waiting thread takes only this loop's tasks, so a caller may hold a lock.
-  tbb::this_task_arena::isolate([&] {
-    tbb::parallel_for(
-        tbb::blocked_range<size_t>(0, count, grain),
-        [&](const tbb::blocked_range<size_t>& range) { body(range.begin(), range.end()); });
-  });
+void run_on_threads(tbb::task_arena* arena, size_t count, size_t grain, RangeBody body) {
+  const auto run = [&] {
+    // Isolated, a waiting thread takes only this loop's tasks, so a caller may hold a lock.
+    tbb::this_task_arena::isolate([&] {
+      // Otherwise an exception in a loop around this one would end it early, without a word.
+      tbb::task_group_context own(tbb::task_group_context::isolated);
+      tbb::parallel_for(
+          tbb::blocked_range<size_t>(0, count, grain),
+          [&](const tbb::blocked_range<size_t>& range) { body(range.begin(), range.end()); }, own);
+    });
+  };
+  arena != nullptr ? arena->execute(run) : run();
 }
 #endif
 
 }  // namespace
 
-void parallel_ranges(size_t count, size_t grain, RangeBody body) {
-  if (count > grain) {
-    run_on_threads(count, grain, body);
-  } else if (count > 0) {
-    body(0, count);
+ThreadPool::ThreadPool(std::optional<int> threads, int callers)
+    : size_(std::min(threads.value_or(INT32_MAX), core_count())) {
+  // With all cores, the calling thread's own arena is just what is wanted.
+  if (size_ > 1 && size_ < core_count()) {
+    arena_ = std::make_unique<Arena>(size_ - 1 + callers, callers);
   }
+}
+
+ThreadPool::~ThreadPool() = default;
+
+void parallel_ranges(size_t count, size_t grain, RangeBody body) {
+  const Scope scope = current_scope();
+  const auto run_in_scope = [&](size_t begin, size_t end) {
+    const ScopeGuard guard(scope);
+    while (begin < end) {
+      check_cancelled();
+      const bool is_long = (end - begin) / kGrainsBetweenChecks > grain;
+      const size_t next = is_long ? begin + kGrainsBetweenChecks * grain : end;
+      body(std::exchange(begin, next), next);
+    }
+  };
+  const ThreadPool* pool = scope.threads;
+  if (count <= grain || (pool != nullptr && pool->size() == 1)) return run_in_scope(0, count);
+  run_on_threads(pool != nullptr ? pool->arena_.get() : nullptr, count, grain, run_in_scope);
 }
 
 uint64_t exclusive_scan(uint32_t* values, size_t count) {
@@ -65,14 +96,8 @@ uint64_t exclusive_scan(uint32_t* values, size_t count) {
 }
 
 int thread_count() {
-  const size_t allowed =
-      tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
-  return std::min(static_cast<int>(allowed), tbb::this_task_arena::max_concurrency());
-}
-
-void limit_threads(int count) {
-  static std::optional<tbb::global_control> limit;
-  limit.emplace(tbb::global_control::max_allowed_parallelism, count);
+  const ThreadPool* pool = current_scope().threads;
+  return pool != nullptr ? pool->size() : core_count();
 }
 
 }  // namespace sdfbake

@@ -5,7 +5,11 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <vector>
+
+#include "core/support/scope.hpp"
 
 namespace sdfbake {
 
@@ -25,7 +29,8 @@ class RangeBody {
 };
 
 // Calls body(begin, end) on ranges that cover [0, count). `grain` is the least work worth a task:
-// up to that, the calling thread does it all. An exception from any range is rethrown.
+// up to that, the calling thread does it all. An exception from any range is rethrown. The body
+// runs in the caller's scope, and a stop is checked for between ranges.
 void parallel_ranges(size_t count, size_t grain, RangeBody body);
 
 // Calls body(i) for each i in [0, count).
@@ -49,9 +54,25 @@ auto map_runs(size_t count, size_t run, const Body& body) {
 // Replaces each value by the sum of those before it, and returns the sum of all.
 uint64_t exclusive_scan(uint32_t* values, size_t count);
 
-// How many threads the loops use.
+// How many threads the current scope's loops use.
 int thread_count();
-// Uses at most this many threads from now on. Call it before any loop.
-void limit_threads(int count);
+
+// The threads of a Scope.
+class ThreadPool {
+ public:
+  // A loop runs on its caller and at most `threads` - 1 workers; by default, on all cores. So many
+  // `callers` can be in loops at once, sharing the workers; more wait for their turn.
+  explicit ThreadPool(std::optional<int> threads, int callers = 1);
+  ~ThreadPool();
+
+  int size() const { return size_; }
+
+ private:
+  friend void parallel_ranges(size_t count, size_t grain, RangeBody body);
+  struct Arena;
+
+  int size_;
+  std::unique_ptr<Arena> arena_;
+};
 
 }  // namespace sdfbake

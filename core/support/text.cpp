@@ -13,6 +13,22 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+Character first_character(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  if (lead < 0x80) return {lead, 1, true};
+  const Character stray = {lead, 1, false};
+  const size_t bytes = lead >= 0xf0 ? 4 : (lead >= 0xe0 ? 3 : 2);
+  if (lead < 0xc2 || lead > 0xf4 || text.size() < bytes) return stray;
+  char32_t code = lead & (0x7f >> bytes);
+  for (const unsigned char next : text.substr(1, bytes - 1)) {
+    if (next >> 6 != 2) return stray;
+    code = code << 6 | (next & 0x3f);
+  }
+  const bool is_overlong = (bytes == 3 && code < 0x800) || (bytes == 4 && code < 0x10000);
+  const bool is_surrogate = code >= 0xd800 && code < 0xe000;
+  return is_overlong || is_surrogate || code > 0x10ffff ? stray : Character{code, bytes, true};
+}
+
 std::string excerpt(std::string_view text) {
   constexpr size_t kLongest = 60;
   text = text.substr(0, kLongest + 1);

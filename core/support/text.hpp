@@ -22,6 +22,14 @@ inline bool is_word(std::string_view word, std::string_view keyword) {
                     [](char have, char want) { return lower_case(have) == want; });
 }
 
+struct Character {
+  char32_t code;  // the byte itself if it is not valid
+  size_t bytes;
+  bool is_valid;
+};
+// Decodes the UTF-8 at the start of a text that is not empty.
+Character first_character(std::string_view text);
+
 // The start of the text's first line in quotes, with unprintable bytes escaped.
 std::string excerpt(std::string_view text);
 

@@ -12,7 +12,7 @@ Inspection inspect(TriangleMesh mesh) {
   const double side = largest(bounds.high - bounds.low);
   Plan plan = {};
   plan.scale = 1;
-  plan.layout.grid.voxel_size = side > 0 ? side / GridOptions().resolution : 1;
+  plan.layout.grid.voxel_size = side > 0 ? side / kDefaultResolution : 1;
   plan.layout.grid.origin_world = bounds.low;
   if (!std::isfinite(side)) {
     throw Error(Fault::kInput, {}, "the mesh is too large to measure", "check its coordinates");

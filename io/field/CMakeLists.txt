@@ -5,15 +5,15 @@ pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET liblz4)
 pkg_check_modules(BLOSC REQUIRED IMPORTED_TARGET blosc)
 
 set(helper_destination "${CMAKE_INSTALL_LIBEXECDIR}/sdfbake")
-file(RELATIVE_PATH helper_folder "${CMAKE_INSTALL_FULL_BINDIR}"
-     "${CMAKE_INSTALL_FULL_LIBEXECDIR}/sdfbake")
+set(helpers "${CMAKE_INSTALL_FULL_LIBEXECDIR}/sdfbake")
+file(RELATIVE_PATH helpers_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${helpers}")
+file(RELATIVE_PATH helpers_from_library "${CMAKE_INSTALL_FULL_LIBDIR}" "${helpers}")
 add_subdirectory(vdb_helper)
 
 add_library(sdfbake_field_io STATIC
   ../file/gzip_reader.cpp
   ../file/input_file.cpp
   ../file/ordered_write.cpp
-  ../file/output_file.cpp
   ../file/word_reader.cpp
   ../picture/png.cpp
   dense/dense_read.cpp
@@ -43,7 +43,8 @@ set(reader_definitions
   SDFBAKE_VERSION="${PROJECT_VERSION}"
   SDFBAKE_OPENVDB_VERSION="${openvdb_version}"
   SDFBAKE_VDB_HELPER="sdfbake-vdb-reader"
-  SDFBAKE_HELPER_FOLDER="${helper_folder}")
+  SDFBAKE_HELPERS_FROM_PROGRAM="${helpers_from_program}"
+  SDFBAKE_HELPERS_FROM_LIBRARY="${helpers_from_library}")
 set_source_files_properties(sparse/vdb_read.cpp PROPERTIES COMPILE_DEFINITIONS "${reader_definitions}")
 add_dependencies(sdfbake_field_io sdfbake-vdb-reader)
 # Only at this level does g++ vectorise the loops that shuffle and fill.

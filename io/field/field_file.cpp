@@ -86,8 +86,8 @@ std::optional<FieldRecord> whole_record(const fs::path& path) {
     faces.emplace(faces_path(path));
   }
   if (sidecar) {
-    std::vector<Fingerprint> found = {fingerprint_of(file.descriptor())};
-    if (faces) found.push_back(fingerprint_of(faces->descriptor()));
+    std::vector<Fingerprint> found = {fingerprint_of(file.file())};
+    if (faces) found.push_back(fingerprint_of(faces->file()));
     if (found != sidecar->files) return {};
   } else if (faces) {
     const std::optional<FieldRecord> other = format.read_record(*faces);
@@ -172,7 +172,7 @@ void round_for_storage(SparseField& field, const Storage& storage) {
   round_to_half(field);
 }
 
-std::string write_field(const fs::path& path, const SparseField& field, const Storage& storage,
+std::string store_field(const fs::path& path, const SparseField& field, const Storage& storage,
                         const Provenance& provenance) {
   const FormatRow& format = row_of(storage.format);
   std::deque<OutputFile> owned;
@@ -187,7 +187,7 @@ std::string write_field(const fs::path& path, const SparseField& field, const St
   for (size_t i = 0; i < files.size() - (format.has_sidecar ? 1 : 0); ++i) {
     format.write(*files[i],
                  {field, sidecar.record, storage, i == 0 ? Channel::kValues : Channel::kFaces});
-    if (format.has_sidecar) sidecar.files.push_back(fingerprint_of(files[i]->descriptor()));
+    if (format.has_sidecar) sidecar.files.push_back(fingerprint_of(files[i]->file()));
   }
 
   std::vector<fs::path> withdrawn;
@@ -208,7 +208,7 @@ std::optional<FieldRecord> read_record(const fs::path& path) {
   }
 }
 
-StoredField read_field(const fs::path& path) {
+StoredField load_field(const fs::path& path) {
   const InputFile file(path);
   const FormatRow& format = row_for(file);
   const std::optional<Sidecar> sidecar = read_sidecar(path, format);
@@ -232,7 +232,7 @@ StoredField read_field(const fs::path& path) {
 
 FieldLayout read_layout(const fs::path& path) {
   if (const std::optional<FieldRecord> record = read_record(path)) return record->layout;
-  return static_cast<const FieldLayout&>(read_field(path).field);
+  return static_cast<const FieldLayout&>(load_field(path).field);
 }
 
 }  // namespace sdfbake

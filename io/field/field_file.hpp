@@ -14,7 +14,6 @@
 namespace sdfbake {
 
 enum class FieldFormat { kVdb, kRaw, kNanoVdb, kNpy, kNrrd, kSdf };
-enum class Compression { kBlosc, kZip, kNone };
 
 // A format's name is its extension without the dot. Letter case does not matter.
 std::optional<FieldFormat> format_named(std::string_view name);
@@ -26,7 +25,7 @@ bool is_dense(FieldFormat format);
 struct Storage {
   FieldFormat format = FieldFormat::kVdb;
   bool half = false;
-  std::string grid_name = "surface";
+  std::string grid_name = WriteOptions().name;
   Compression compression = Compression::kBlosc;
 };
 
@@ -52,12 +51,12 @@ bool is_companion(const std::filesystem::path& path);
 std::vector<std::filesystem::path> files_of(const std::filesystem::path& path, FieldFormat format,
                                             bool has_faces);
 
-// Rounds the field to float16 if the storage asks for it. Call it before write_field.
+// Rounds the field to float16 if the storage asks for it. Call it before store_field.
 // Throws an input Error if a side with no band turns out not to fit.
 void round_for_storage(SparseField& field, const Storage& storage);
 
 // Creates the folders, and writes the files whole or not at all. Returns hash_of(field).
-std::string write_field(const std::filesystem::path& path, const SparseField& field,
+std::string store_field(const std::filesystem::path& path, const SparseField& field,
                         const Storage& storage, const Provenance& provenance);
 
 // What an output says about itself, without its samples.
@@ -80,7 +79,7 @@ struct StoredField {
 };
 
 // Throws an input Error for a file that is truncated, foreign or inconsistent.
-StoredField read_field(const std::filesystem::path& path);
+StoredField load_field(const std::filesystem::path& path);
 
 // The grid and the bands alone, for --like. Reads the samples only if it has to.
 FieldLayout read_layout(const std::filesystem::path& path);

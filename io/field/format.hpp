@@ -1,10 +1,10 @@
 // What each field format provides. A new one defines a FormatRow, and gets a row in field_file.cpp.
 #pragma once
 
+#include "core/os/output_file.hpp"
 #include "io/field/field_file.hpp"
 #include "io/field/record.hpp"
 #include "io/file/input_file.hpp"
-#include "io/file/output_file.hpp"
 
 namespace sdfbake {
 

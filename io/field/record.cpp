@@ -1,7 +1,6 @@
 #include "io/field/record.hpp"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -155,18 +154,16 @@ Json parse_object(std::string_view text, const InputFile& file) {
 
 }  // namespace
 
-Fingerprint fingerprint_of(int descriptor) {
+Fingerprint fingerprint_of(const File& file) {
   constexpr uint64_t kProbes = 64;
   constexpr uint64_t kProbeBytes = 4096;
-  struct stat status = {};
-  fstat(descriptor, &status);
-  const uint64_t size = status.st_size;
+  const uint64_t size = file.status().value_or(FileStatus{}).bytes;
   const uint64_t stride = std::max(kProbeBytes, size / kProbes);
   uint64_t digest = 0;
   for (uint64_t offset = 0; offset < size; offset += stride) {
     char probe[kProbeBytes];
-    const ssize_t count = pread(descriptor, probe, sizeof probe, static_cast<off_t>(offset));
-    digest = XXH3_64bits_withSeed(probe, std::max<ssize_t>(count, 0), digest);
+    const int64_t count = file.read_at(offset, probe, sizeof probe);
+    digest = XXH3_64bits_withSeed(probe, std::max<int64_t>(count, 0), digest);
   }
   return {size, fmt::format("{:016x}", digest)};
 }

@@ -17,7 +17,7 @@ struct Fingerprint {
 
   bool operator==(const Fingerprint&) const = default;
 };
-Fingerprint fingerprint_of(int descriptor);
+Fingerprint fingerprint_of(const File& file);
 
 // Another tool's sidecar gives a layout with no band, and an empty hash.
 struct Sidecar {

@@ -1,25 +1,23 @@
 #include "io/file/input_file.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <utility>
 
 #include "core/support/error.hpp"
+#include "core/support/scope.hpp"
 #include "core/support/text.hpp"
 
 namespace sdfbake {
 
 InputFile::InputFile(const std::filesystem::path& path)
-    : path_(path), file_(open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)) {
-  struct stat status;
-  if (!file_.is_open() || fstat(file_.number(), &status) != 0) {
-    fail("cannot read: " + errno_text(errno), "check the path and its permissions");
-  }
-  if (!S_ISREG(status.st_mode)) fail("it is not a regular file", "name a field file");
-  size_ = status.st_size;
+    : path_(path), file_(File::for_reading(path.c_str())) {
+  const std::optional<FileStatus> status = file_.status();
+  if (!status) fail("cannot read: " + errno_text(errno), "check the path and its permissions");
+  if (!status->is_regular) fail("it is not a regular file", "name a field file");
+  size_ = status->bytes;
 }
 
 void InputFile::require(uint64_t offset, uint64_t bytes) const {
@@ -30,14 +28,15 @@ void InputFile::require(uint64_t offset, uint64_t bytes) const {
 
 void InputFile::read_at(uint64_t offset, void* into, size_t bytes) const {
   require(offset, bytes);
-  for (size_t done = 0; done < bytes;) {
-    const ssize_t count = pread(file_.number(), static_cast<char*>(into) + done, bytes - done,
-                                static_cast<off_t>(offset + done));
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) fail("cannot read: " + errno_text(errno), "check the disk");
-    if (count == 0) fail("the file was truncated while it was being read", "try again");
-    done += count;
+  const int64_t count = file_.read_at(offset, into, bytes);
+  if (count < 0) fail("cannot read: " + errno_text(errno), "check the disk");
+  if (std::cmp_less(count, bytes)) {
+    fail("the file was truncated while it was being read", "try again");
   }
+  // Small reads jump about among the headers, and say nothing of how far the reading is.
+  constexpr size_t kBulkBytes = 1024;
+  if (bytes < kBulkBytes) return;
+  report_progress("reading", static_cast<double>(offset) / static_cast<double>(size_));
 }
 
 std::string InputFile::text_at(uint64_t offset, uint64_t bytes) const {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/file/descriptor.hpp"
+#include "core/os/file.hpp"
 
 namespace sdfbake {
 
@@ -16,7 +16,7 @@ class InputFile {
 
   const std::filesystem::path& path() const { return path_; }
   uint64_t size() const { return size_; }
-  int descriptor() const { return file_.number(); }
+  const File& file() const { return file_; }
 
   // Fails unless the file has `bytes` bytes at `offset`.
   void require(uint64_t offset, uint64_t bytes) const;
@@ -32,7 +32,7 @@ class InputFile {
 
  private:
   std::filesystem::path path_;
-  Descriptor file_;
+  File file_;
   uint64_t size_ = 0;
 };
 

@@ -18,6 +18,7 @@ uint64_t write_in_order(const OutputFile& file, uint64_t offset, size_t count,
   const auto work = [&] {
     Piece piece;
     for (size_t i = next_to_make++; i < count; i = next_to_make++) {
+      report_progress("writing", static_cast<double>(i) / static_cast<double>(count));
       piece.clear();
       make(i, piece);
       while (next_to_place != i && !failed) std::this_thread::yield();

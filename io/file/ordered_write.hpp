@@ -6,8 +6,8 @@
 #include <string_view>
 #include <type_traits>
 
+#include "core/os/output_file.hpp"
 #include "core/support/buffer.hpp"
-#include "io/file/output_file.hpp"
 
 namespace sdfbake {
 

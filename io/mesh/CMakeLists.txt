@@ -9,6 +9,7 @@ if(NOT TARGET ${tinyobjloader})
 endif()
 
 add_library(sdfbake_mesh_io STATIC
+  copy_mesh.cpp
   gltf/glb.cpp
   gltf/gltf_accessor.cpp
   gltf/gltf_json.cpp

@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include "core/support/memory_budget.hpp"
+
 namespace sdfbake::mesh_io {
 
-void check_memory(std::string_view what, double bytes, uint64_t max_memory_bytes) {
-  const auto allowed = static_cast<double>(max_memory_bytes);
+void check_memory(std::string_view what, double bytes) {
+  const auto allowed = static_cast<double>(memory_limit_bytes());
   if (bytes <= allowed) return;
   throw Error(Fault::kMachine, {},
               fmt::format("reading {} needs {} of memory, and {} is available", what,

@@ -24,7 +24,6 @@ inline const char* end_of(std::string_view text) { return text.data() + text.siz
 struct Input {
   std::string_view bytes;
   Warnings& warnings;
-  uint64_t max_memory_bytes;
 
   Place place(const char* at) const { return {.byte = at - bytes.data()}; }
 };
@@ -36,8 +35,8 @@ constexpr const char* kCopyAgain = "copy or export the file again";
   throw Error(Fault::kInput, std::move(place), std::move(cause), std::move(remedy));
 }
 
-// Throws a machine Error if reading `what` needs more memory than is allowed.
-void check_memory(std::string_view what, double bytes, uint64_t max_memory_bytes);
+// Throws a machine Error if reading `what` needs more memory than the scope allows in all.
+void check_memory(std::string_view what, double bytes);
 
 // Warns that `rest`, which follows all that the file's header counts, is ignored.
 void warn_of_surplus(const Input& input, std::string_view rest);
@@ -50,7 +49,7 @@ void for_each_run(const Input& input, size_t count, const Body& body) {
   std::vector<std::optional<Error>> errors(count);
   parallel_for(count, 1, [&](size_t run) {
     try {
-      body(run, Input{input.bytes, warnings[run], input.max_memory_bytes});
+      body(run, Input{input.bytes, warnings[run]});
     } catch (const Error& error) {
       errors[run] = error;
     }

@@ -59,7 +59,7 @@ std::vector<Counts> running_totals(std::span<const Counts> runs) {
   return totals;
 }
 
-TriangleMesh allocate_mesh(const Input& input, const Counts& counts) {
+TriangleMesh allocate_mesh(const Counts& counts) {
   if (counts.triangles == 0) {
     if (counts.faces > 0) refuse({}, "no face has three corners or more");
     if (counts.points == 0) refuse({}, "the file has no faces");
@@ -75,8 +75,7 @@ TriangleMesh allocate_mesh(const Input& input, const Counts& counts) {
   const auto bytes =
       static_cast<double>(counts.points * sizeof(Vec3d) + counts.triangles * sizeof(Triangle) +
                           numbered * sizeof(int32_t));
-  check_memory("a mesh of " + counted(counts.triangles, "triangle", "triangles"), bytes,
-               input.max_memory_bytes);
+  check_memory("a mesh of " + counted(counts.triangles, "triangle", "triangles"), bytes);
   return {Buffer<Vec3d>(counts.points), Buffer<Triangle>(counts.triangles),
           Buffer<int32_t>(numbered)};
 }

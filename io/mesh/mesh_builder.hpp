@@ -32,7 +32,7 @@ struct Counts {
 std::vector<Counts> running_totals(std::span<const Counts> runs);
 
 // A mesh of that size, not yet filled in. Refuses one without triangles or past a limit.
-TriangleMesh allocate_mesh(const Input& input, const Counts& counts);
+TriangleMesh allocate_mesh(const Counts& counts);
 
 // Writes one run's faces. Their points must be in the mesh already.
 class FaceWriter {

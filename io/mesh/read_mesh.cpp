@@ -75,11 +75,11 @@ bool has_foreign_mesh_extension(const std::filesystem::path& path) {
   return std::ranges::find(kForeign, lower_case(path.extension().string())) != kForeign.end();
 }
 
-TriangleMesh parse_mesh(std::string_view bytes, const std::string& name, Warnings& warnings,
-                        uint64_t max_memory_bytes) {
+TriangleMesh parse_mesh(std::string_view bytes, const std::string& name, Warnings& warnings) {
   try {
+    report_progress("parsing");
     Warnings found;
-    TriangleMesh mesh = read_as(format_of(name), {bytes, found, max_memory_bytes});
+    TriangleMesh mesh = read_as(format_of(name), {bytes, found});
     for (Warning warning : found.all()) {
       warning.place.file = name;
       warnings.add(warning.kind, warning.message, warning.place, warning.count);

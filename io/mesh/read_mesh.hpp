@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -23,11 +24,16 @@ bool has_foreign_mesh_extension(const std::filesystem::path& path);
 
 // A copy of the file's bytes, so that nothing done to the file later can matter. Throws an input
 // Error if it cannot be read or changes meanwhile, and a machine Error if it is too large.
-Buffer<char> load_file(const std::filesystem::path& path, uint64_t max_memory_bytes = UINT64_MAX);
+Buffer<char> load_file(const std::filesystem::path& path);
 
 // `name` is the file's, for messages and for its extension. Throws an input Error for a broken
-// file, and a machine Error if the mesh would take more than `max_memory_bytes`.
-TriangleMesh parse_mesh(std::string_view bytes, const std::string& name, Warnings& warnings,
-                        uint64_t max_memory_bytes = UINT64_MAX);
+// file, and a machine Error if the mesh would take more memory than the scope allows.
+TriangleMesh parse_mesh(std::string_view bytes, const std::string& name, Warnings& warnings);
+
+// The same checks for arrays in memory: three coordinates a point, and three indices a triangle.
+// T is float or double.
+template <class T>
+TriangleMesh copy_mesh(std::span<const T> coordinates, std::span<const uint32_t> indices,
+                       Warnings& warnings);
 
 }  // namespace sdfbake

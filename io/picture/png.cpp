@@ -2,8 +2,8 @@
 
 #include <png.h>
 
+#include "core/os/output_file.hpp"
 #include "core/support/buffer.hpp"
-#include "io/file/output_file.hpp"
 
 namespace sdfbake {
 

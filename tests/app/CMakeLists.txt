@@ -1,3 +1,3 @@
 add_unit_tests(app_tests
-  SOURCES gpu_fault_test.cpp machine_test.cpp
+  SOURCES gpu_fault_test.cpp memory_queue_test.cpp
   LIBRARIES sdfbake_app)

@@ -19,8 +19,8 @@ class PretendedGpu : public Backend {
  public:
   explicit PretendedGpu(Mishap mishap) : mishap_(std::move(mishap)) {}
   std::string name() const override { return "cuda"; }
-  Computed compute(const Surface& surface, const Plan& plan, const RunControl& control) override {
-    Computed computed = make_cpu_backend()->compute(surface, plan, control);
+  Computed compute(const Surface& surface, const Plan& plan) override {
+    Computed computed = make_cpu_backend()->compute(surface, plan);
     mishap_(computed.field);
     return computed;
   }
@@ -44,7 +44,7 @@ void change_one_bit(SparseField& field) {
 
 class GpuTest : public testing::Test {
  protected:
-  GpuSource gpu(const Mishap& mishap) {
+  BackendSource gpu(const Mishap& mishap) {
     return {[] { return true; },
             [this, mishap](const CudaOptions& /*options*/) {
               ++starts_;
@@ -52,7 +52,7 @@ class GpuTest : public testing::Test {
             }};
   }
 
-  static GpuSource busy_gpu() {
+  static BackendSource busy_gpu() {
     return {[] { return true; },
             [](const CudaOptions& /*options*/) -> std::unique_ptr<Backend> {
               throw Error(Fault::kMachine, {}, "the GPU is busy");
@@ -117,13 +117,13 @@ TEST_F(GpuTest, AutoSpreadsTheStartOverABatch) {
 }
 
 TEST_F(GpuTest, AutoStaysOnTheCpuWithoutADriver) {
-  GpuSource source = gpu(nothing);
+  BackendSource source = gpu(nothing);
   source.may_be_present = [] { return false; };
   EXPECT_FALSE(Backends({}, source).choose_gpu(saving(100), 1));
 }
 
 TEST_F(GpuTest, AutoFallsBackToTheCpuWithAWarning) {
-  for (const GpuSource& source : {busy_gpu(), gpu(nothing)}) {
+  for (const BackendSource& source : {busy_gpu(), gpu(nothing)}) {
     Backends backends({}, source);
     ASSERT_TRUE(backends.choose_gpu(saving(100), 2));
     Warnings warnings;

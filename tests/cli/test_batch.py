@@ -3,11 +3,13 @@
 import contextlib
 import os
 import pty
+import re
+import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from support import BRACKET, FORMATS, bound_by_permissions, contents, write_box, write_broken
+from support import BRACKET, CASES, FORMATS, bound_by_permissions, contents, write_box, write_broken
 
 NAMES = [
     "-dash",
@@ -49,12 +51,29 @@ def test_folder_gives_the_bytes_of_baking_one_by_one(sdfbake, folder, backend):
 def test_log_has_a_plain_line_for_each_mesh_and_a_summary(sdfbake, folder):
     write_broken("in/broken.obj")
     lines = sdfbake(folder, *SMALL, code=3).stderr.splitlines()
-    assert len(lines) == len(NAMES) + 2
+    assert len(lines) == len(NAMES) + 4
+    assert lines[-3:-1] == ["1 mesh needs a look:", "  failed: in/broken.obj"]
     assert lines[0].startswith("[1/9] in/-dash.obj -> in/-dash.vdb: ")
     assert lines[-1].startswith("8 baked, 1 failed")
 
 
-@pytest.mark.parametrize(("source", "label"), [("in", b"of 8 meshes"), ("in/a b.obj", b"% a b.obj")])
+def test_batch_ends_with_the_meshes_that_need_a_look(sdfbake):
+    for number in range(6):
+        write_box(f"in/open{number}.obj", faces=5)
+    write_box("in/sound.obj")
+    for case in ("overlap", "inside-out"):
+        shutil.copy(CASES / "signs" / f"{case}.obj", "in")
+    messages = sdfbake("in", *SMALL).stderr
+    review = messages[messages.index("7 meshes need a look:") :]
+    assert re.search(r"\n  open \(see --[a-z-]+\): in/open0.obj, .*in/open3.obj and 2 more\n", review)
+    assert re.search(r"\n  overlapping parts \(see --[a-z-]+\): in/overlap.obj\n", review)
+    assert "sound" not in review and "inside-out" not in review
+    assert "a look" not in sdfbake("in/sound.obj", "in/inside-out.obj", *SMALL).stderr
+    assert "a look" not in sdfbake("in/open0.obj", *SMALL).stderr
+    assert sdfbake("in", *SMALL, "-q").stderr == ""
+
+
+@pytest.mark.parametrize(("source", "label"), [("in", b"of 8 meshes"), ("in/a b.obj", b"% a b.obj: measuring")])
 def test_terminal_gets_a_progress_bar(sdfbake, folder, source, label):
     screen, terminal = pty.openpty()
     shown = b""

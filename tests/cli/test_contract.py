@@ -33,9 +33,11 @@ OTHER_FIELDS = {
         degenerate_triangles duplicate_triangles opposite_twins non_manifold_edges bake.voxel_size bake.dims
         bake.active_voxels bake.memory_bytes bake.vdb_bytes warnings error""",
     "info a.raw": """schema input status kind format name dims origin voxel_size inside_band outside_band signed half
-        closest_face active_voxels range hash made_by.version made_by.options made_by.input_hash warnings error""",
+        closest_face active_voxels range hash made_by.version made_by.options made_by.input_hash warnings error
+        largest_jump jumps jump_position has_inside""",
     "info missing.obj": "schema input status error",
     "preview a.raw --size 160": "schema input output width height",
+    "preview a.raw a.raw": "schema input output width height status largest_jump jumps has_inside",
     "devices": "schema backend threads instruction_sets memory_bytes",
 }
 SIDECAR_FIELDS = """format_version dims origin voxel_size dtype signed band_units inside_band outside_band inside_limit

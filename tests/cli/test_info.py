@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support import BRACKET, CASES, FORMATS, read_raw, write_box, write_broken
 
@@ -61,6 +62,31 @@ def test_a_field(sdfbake):
     assert about["range"] == [values.min(), values[values < sidecar["outside_limit"]].max()]
     assert "--inside-band full" in about["made_by"]["options"]
     assert baked["hash"] in sdfbake("info", "a.vdb").stdout
+
+
+@pytest.mark.parametrize("extension", FORMATS)
+def test_the_jumps_of_an_open_meshs_field_are_counted(sdfbake, extension):
+    write_box("open.obj", faces=5)
+    for name in ("a.raw", f"a.{extension}"):
+        sdfbake("open.obj", "-r", 20, "--inside-band", 5, "-o", name)
+    values, sidecar = read_raw("a.raw")
+    steps = np.concatenate([abs(np.diff(values, axis=axis)).ravel() for axis in range(3)]) / sidecar["voxel_size"]
+    (about,) = sdfbake.json("info", f"a.{extension}", "--strict")
+    assert about["jumps"] == (steps > 1.02).sum() > 0
+    assert about["largest_jump"] == pytest.approx(steps.max())
+    assert about["jump_position"][2] == pytest.approx(1, abs=0.06)
+    assert about["has_inside"] and about["warnings"] == []
+    assert f"{about['jumps']} pairs of neighbours differ" in sdfbake("info", f"a.{extension}").stdout
+
+
+@pytest.mark.parametrize(
+    "options", ["--inside-band 1 --outside-band 6", "--bounds 0,0,-1,1,1,0.1", "--full --half --padding 60", "--unsigned"]
+)
+def test_a_sound_field_has_no_jumps(sdfbake, options):
+    sdfbake(BRACKET, "-r", 24, "-o", "a.vdb", *options.split())
+    (about,) = sdfbake.json("info", "a.vdb")
+    assert (about["jumps"], about["jump_position"], about["has_inside"]) == (0, None, options != "--unsigned")
+    assert 0.99 < about["largest_jump"] < 1.1
 
 
 def test_another_tools_field(sdfbake):

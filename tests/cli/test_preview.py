@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import BRACKET, read_raw
+from support import BRACKET, read_raw, write_box
 
 Image = pytest.importorskip("PIL.Image")
 
@@ -70,3 +70,60 @@ def test_wrong_requests_write_nothing(sdfbake):
     sdfbake("preview", "a.vdb", "-o", "a.vdb", code=2)
     sdfbake("preview", "a.vdb", "-o", "a.vdb/a.png", code=4)
     assert [path.name for path in Path().iterdir()] == ["a.vdb"]
+
+
+SIDE, CELL_WIDTH, CELL_HEIGHT = 160, 322, 202
+
+
+def cells(path):
+    """A contact sheet's cells, row by row, with their labels."""
+    pixels = np.asarray(Image.open(path).convert("RGB"), int)
+    tops = range(MARGIN, pixels.shape[0], CELL_HEIGHT + MARGIN)
+    lefts = range(MARGIN, pixels.shape[1], CELL_WIDTH + MARGIN)
+    return [pixels[top : top + CELL_HEIGHT, left : left + CELL_WIDTH] for top in tops for left in lefts]
+
+
+def is_flagged(cell):
+    note = cell[SIDE + 24 :]
+    return (note[..., 0] > note[..., 1] + 100).any()
+
+
+def test_a_contact_sheet_flags_what_needs_a_look_and_goes_on_past_a_bad_file(sdfbake):
+    for name, faces in (("b-closed", 6), ("c-open", 5), ("d-sheet", 1)):
+        write_box(f"kit/{name}.obj", faces=faces)
+    sdfbake("kit", "-r", 16, "--format", "raw", "--closest-face")
+    Path("kit/a-broken.vdb").write_text("not a field")
+    lines = sdfbake.json("preview", "kit", code=3)
+    assert [line["status"] for line in lines] == ["failed", "ok", "ok", "ok"]
+    assert [(line["jumps"] > 0, line["has_inside"]) for line in lines[1:]] == [(0, 1), (1, 1), (0, 0)]
+    assert {line["output"] for line in lines[1:]} == {"kit/contact-sheet.png"}
+    found = cells("kit/contact-sheet.png")
+    assert [is_flagged(cell) for cell in found] == [True, False, True, True]
+    assert blue(found[1][:SIDE, :SIDE]).any() and blue(found[1][:SIDE, SIDE:]).any()
+
+
+def test_a_large_folder_takes_several_sheets(sdfbake):
+    sdfbake(BRACKET, "-r", 8, "-o", "kit/0.nrrd")
+    for number in range(1, 4):
+        Path(f"kit/{number}.nrrd").write_bytes(Path("kit/0.nrrd").read_bytes())
+    lines = sdfbake.json("preview", "kit", "-o", "out/kit.png", "--size", 440)
+    assert [line["output"] for line in lines] == ["out/kit-1.png"] * 2 + ["out/kit-2.png"] * 2
+    assert all(Image.open(line["output"]).size == (line["width"], line["height"]) for line in lines)
+
+
+def test_different_names_get_different_labels_that_fit(sdfbake):
+    names = ["cafe", "café", "куб", "шар", "中", "文", "\udce9", "\udce8", "long" * 30 + "1", "long" * 30 + "2"]
+    sdfbake(BRACKET, "-r", 8, "-o", "a.nrrd")
+    for name in names:
+        Path(f"{name}.nrrd").write_bytes(Path("a.nrrd").read_bytes())
+    sdfbake("preview", *(f"{name}.nrrd" for name in names))
+    assert len({cell[SIDE:].tobytes() for cell in cells("contact-sheet.png")}) == len(names)
+    pixels = np.asarray(Image.open("contact-sheet.png"))
+    assert (pixels[:, -MARGIN + 1 :] == 255).all()
+
+
+def test_no_sheet_is_written_without_a_field(sdfbake):
+    write_box("kit/a.obj")
+    assert "holds no field" in sdfbake("preview", "kit", code=3).stderr
+    assert "-o before the output" in sdfbake("preview", "a.vdb", "a.png", code=2).stderr
+    assert not list(Path().rglob("*.png"))

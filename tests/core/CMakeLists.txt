@@ -8,4 +8,16 @@ add_unit_tests(sdfbake_core_tests
     plan_test.cpp
     shapes.cpp
     sign_test.cpp
-  LIBRARIES sdfbake_core sdfbake_cuda)
+  LIBRARIES sdfbake_api)
+
+# Those that bake nothing, by the folder that they test.
+add_unit_tests(core_part_tests
+  SOURCES
+    field/check_test.cpp
+    field/diff_test.cpp
+    field/half_test.cpp
+    mesh/triangulate_test.cpp
+    os/machine_test.cpp
+    os/output_file_test.cpp
+    support/scope_test.cpp
+  LIBRARIES sdfbake_test_fields)

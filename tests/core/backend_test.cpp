@@ -1,6 +1,7 @@
 // The same bits on every back end, however the work is cut.
 #include "cuda/cuda_backend.hpp"
 #include "tests/core/harness.hpp"
+#include "tests/scopes.hpp"
 
 namespace sdfbake {
 namespace {
@@ -36,13 +37,13 @@ TEST_P(SameBits, GiveTheGoldenHashes) {
       {"open", open, [](BakeOptions& o) { o.offset = 1.5; }, "704b2a6612ad15aab1f2234fe15c96cc"},
       {"cracked", cracked(blob(14, 8, 6)), [](BakeOptions&) {}, "29e8a6569af52fc9306c2842e5c20a1c"},
       {"long open edges, with winding numbers in the slack", trough,
-       [](BakeOptions& o) { o.grid.bounds_world = Box<double>{{-60, -60, -30}, {60, 60, 30}}; },
+       [](BakeOptions& o) { o.grid.bounds_world = Bounds{{-60, -60, -30}, {60, 60, 30}}; },
        "6ceddf7ecb1bdb1bc8a384cf6ecc9f13"},
       {"mended", kitbash, [](BakeOptions& o) { o.unite = o.fill_holes = o.closest_face = true; },
        "7959f41b3f7e9ce4bb5b6ce8e7c0a21e"},
       {"full", kitbash,
        [](BakeOptions& o) {
-         o.grid.fit = 29;
+         o.grid = {.fit = 29};
          o.inside_band = o.outside_band = kNoLimit;
          o.closest_face = true;
        },
@@ -64,7 +65,7 @@ BakeOptions random_options(Random& random) {
   options.unite = random.below(3) == 0;
   options.fill_holes = random.below(3) == 0;
   options.closest_face = random.below(2) == 0;
-  if (random.below(3) == 0) options.grid.bounds_world = Box<double>{{-9, -30, -4}, {30, 5, 11}};
+  if (random.below(3) == 0) options.grid.bounds_world = Bounds{{-9, -30, -4}, {30, 5, 11}};
   return options;
 }
 
@@ -94,7 +95,7 @@ TEST_P(AnyOptions, GiveTheSameBitsByWindowsAndBySearch) {
   const auto hash_with = [&](bool search) {
     plan.search = search;
     const Surface surface = prepare_surface(mesh, plan, warnings);
-    return hash_of(compute_field(surface, plan, *backend_named(GetParam()), {}, warnings).field);
+    return hash_of(compute_field(surface, plan, *backend_named(GetParam()), warnings).field);
   };
   EXPECT_EQ(hash_with(false), hash_with(true));
 }
@@ -104,7 +105,8 @@ TEST_P(AnyOptions, StopAtTheMemoryLimit) {
   const TriangleMesh mesh = mesh_of(blob(100, 4, 1));
   const Plan plan = plan_bake(measure(mesh), unit_voxels(), warnings);
   const Surface surface = prepare_surface(mesh, plan, warnings);
-  EXPECT_THROW(backend_named(GetParam())->compute(surface, plan, {{}, 1 << 20}), Error);
+  const WithMemory limit(1 << 20);
+  EXPECT_THROW(backend_named(GetParam())->compute(surface, plan), OverBudget);
 }
 
 TEST(SmallCard, ComputesInSlabsWithTheSameBits) {

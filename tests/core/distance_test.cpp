@@ -50,7 +50,7 @@ TEST_P(Distance, IsExactOnTrianglesThousandsOfVoxelsLong) {
     const double along = (static_cast<double>(seed % 3) - 1) * half_length / 7;
     const Vec3d centre = {2 * along, 3 * along, 6 * along};
     BakeOptions options = unit_voxels();
-    options.grid.bounds_world = Box<double>{centre, centre}.grown(30);
+    options.grid.bounds_world = Bounds{triple_of(centre - 30.0), triple_of(centre + 30.0)};
     EXPECT_TRUE(agrees(baked(soup, options).field, {soup, soup}, 8000)) << seed;
   }
 }
@@ -58,7 +58,7 @@ TEST_P(Distance, IsExactOnTrianglesThousandsOfVoxelsLong) {
 TEST_P(Distance, IsExactInTheMiddleOfHugeFaces) {
   const Soup soup = tilted(box({-2000, -2000, -4000}, {2000, 2000, 0.4}));
   BakeOptions options = unit_voxels();
-  options.grid.bounds_world = Box<double>{{-40, -40, -40}, {40, 40, 40}};
+  options.grid.bounds_world = Bounds{{-40, -40, -40}, {40, 40, 40}};
   EXPECT_TRUE(agrees(baked(soup, options).field, {soup, soup}));
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "api/bake.hpp"
 #include "cuda/cuda_backend.hpp"
 
 namespace sdfbake {
@@ -28,11 +29,10 @@ Baked bake_on(Backend& backend, const Soup& soup, const BakeOptions& options) {
 }
 
 Baked bake_on(Backend& backend, TriangleMesh mesh, const BakeOptions& options) {
-  Baked baked;
-  const Plan plan = plan_bake(measure(mesh), options, baked.warnings);
-  const Surface surface = prepare_surface(std::move(mesh), plan, baked.warnings);
-  baked.field = compute_field(surface, plan, backend, {}, baked.warnings).field;
-  return baked;
+  Backends backends({.backend = BackendKind::kCpu}, {.host = &backend});
+  BakeNotes notes;
+  SparseField field = bake_mesh(std::move(mesh), {settle_recipe(options)}, backends, notes);
+  return {std::move(field), notes.warnings};
 }
 
 Backend* backend_named(const std::string& name) {

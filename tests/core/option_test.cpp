@@ -35,9 +35,8 @@ TEST_P(Option, WorldUnitsScaleWithTheVoxel) {
 }
 
 TEST_P(Option, BandFollowsTheOffset) {
-  options_.offset_units = Units::kVoxels;
   for (const double offset : {0.5, -2.0, -9.0, 7.5, 40.0}) {
-    options_.offset = offset;
+    options_.offset_voxels = offset;
     EXPECT_TRUE(agrees(baked(ball_, options_).field, {ball_, ball_, offset})) << offset;
   }
 }
@@ -64,7 +63,7 @@ TEST_P(Option, FullFitIsExactAndActiveThroughout) {
 
 TEST_P(Option, BoundsKeepTheWholeFieldsBits) {
   const SparseField whole = baked(ball_).field;
-  options_.grid.bounds_world = Box<double>{{-5, -30, -7}, {9.5, 3, 2}};
+  options_.grid.bounds_world = Bounds{{-5, -30, -7}, {9.5, 3, 2}};
   const SparseField part = baked(ball_, options_).field;
   EXPECT_EQ(part.grid.box, (IndexBox{{-5, -30, -7}, {9, 3, 2}}));
   for_each_sample(part.grid.box.grown(9), [&](Index3 index) {
@@ -73,8 +72,8 @@ TEST_P(Option, BoundsKeepTheWholeFieldsBits) {
 }
 
 TEST_P(Option, OriginAndDimsPlaceTheSamples) {
-  options_.grid.origin_world = Vec3d{-3.3, 0.7, -20.1};
-  options_.grid.dims = Index3{30, 9, 21};
+  options_.grid.origin_world = {-3.3, 0.7, -20.1};
+  options_.grid.dims = {30, 9, 21};
   const SparseField field = baked(ball_, options_).field;
   EXPECT_EQ(field.grid.position(field.grid.box.low), (Vec3d{-3.3, 0.7, -20.1}));
   EXPECT_EQ(field.grid.dims(), (Index3{30, 9, 21}));
@@ -168,7 +167,7 @@ TEST_P(Option, FillStaysInTheCracksBetweenSlivers) {
 }
 
 TEST_P(Option, WarnsOfACutOffsetButNotOfAnEmptyTile) {
-  options_.grid.bounds_world = Box<double>{{14, 14, 14}, {19, 19, 19}};
+  options_.grid.bounds_world = Bounds{{14, 14, 14}, {19, 19, 19}};
   EXPECT_TRUE(baked(ball_, options_).warnings.all().empty());
   options_ = {};
   options_.grid.fit = 24;

@@ -39,7 +39,7 @@ TEST(Planning, FitCentresTheSamplesOnTheMesh) {
 TEST(Planning, BoundsIncludeEndsThatAreSamplesButForRounding) {
   BakeOptions options;
   options.grid.voxel_size = 0.1;
-  options.grid.bounds_world = Box<double>{{-0.3, 0.05, 2.1}, {0.3, 0.7, 2.3}};
+  options.grid.bounds_world = Bounds{{-0.3, 0.05, 2.1}, {0.3, 0.7, 2.3}};
   EXPECT_EQ(plan_for(slab(), options).layout.grid.box, (IndexBox{{-3, 1, 21}, {3, 7, 23}}));
 }
 

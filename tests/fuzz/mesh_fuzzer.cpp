@@ -8,6 +8,7 @@
 
 #include "io/mesh/read_mesh.hpp"
 #include "tests/io/mesh/files.hpp"
+#include "tests/scopes.hpp"
 
 namespace {
 
@@ -38,12 +39,14 @@ bool is_sound(const TriangleMesh& mesh) {
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  constexpr uint64_t kMemoryBytes = 8 << 20;
+  const WithMemory limit(8 << 20);
   try {
     Warnings warnings;
     const std::vector<char> file = file_from({reinterpret_cast<const char*>(data), size});
     const std::string_view bytes(file.data(), file.size());
-    if (!is_sound(parse_mesh(bytes, SDFBAKE_FUZZ_FILE, warnings, kMemoryBytes))) std::abort();
+    if (!is_sound(parse_mesh(bytes, SDFBAKE_FUZZ_FILE, warnings))) std::abort();
+  } catch (const OverBudget&) {
+    return 0;
   } catch (const Error& error) {
     if (error.place().file != SDFBAKE_FUZZ_FILE || error.remedy().empty()) std::abort();
   }

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <vector>
 
-#include "tests/io/mesh/polygons.hpp"
+#include "tests/core/mesh/polygons.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace sdfbake;

@@ -85,7 +85,7 @@ class GridWriter {
         attachment_(leaves_ + tree_.leaves.size() * sizeof(nano::Leaf)) {}
 
   void write() const {
-    const std::vector<Summary> uppers = write_uppers(write_lowers(write_leaves()));
+    const Buffer<Summary> uppers = write_uppers(write_lowers(write_leaves()));
     Summary all;
     for (const Summary& upper : uppers) all.add(upper);
     write_headers(all, write_record());
@@ -119,9 +119,9 @@ class GridWriter {
     return summary;
   }
 
-  std::vector<Summary> write_leaves() const {
+  Buffer<Summary> write_leaves() const {
     const size_t count = tree_.leaves.size();
-    std::vector<Summary> summaries(count);
+    Buffer<Summary> summaries(count);
     const size_t pieces = (count + kLeavesPerPiece - 1) / kLeavesPerPiece;
     write_in_order(file_, start_ + leaves_, pieces, [&](size_t i, Piece& piece) {
       for (size_t n = i * kLeavesPerPiece; n < std::min(count, (i + 1) * kLeavesPerPiece); ++n) {
@@ -154,8 +154,8 @@ class GridWriter {
     return summary;
   }
 
-  std::vector<Summary> write_lowers(const std::vector<Summary>& leaves) const {
-    std::vector<Summary> summaries(tree_.lowers.size());
+  Buffer<Summary> write_lowers(const Buffer<Summary>& leaves) const {
+    Buffer<Summary> summaries(tree_.lowers.size());
     write_in_order(file_, start_ + lowers_, summaries.size(), [&](size_t i, Piece& piece) {
       const NodeTree::Lower& lower = tree_.lowers[i];
       const uint64_t child = leaves_ + lower.first_leaf * sizeof(nano::Leaf);
@@ -166,8 +166,8 @@ class GridWriter {
     return summaries;
   }
 
-  std::vector<Summary> write_uppers(const std::vector<Summary>& lowers) const {
-    std::vector<Summary> summaries(tree_.uppers.size());
+  Buffer<Summary> write_uppers(const Buffer<Summary>& lowers) const {
+    Buffer<Summary> summaries(tree_.uppers.size());
     write_in_order(file_, start_ + uppers_, summaries.size(), [&](size_t i, Piece& piece) {
       const NodeTree::Upper& upper = tree_.uppers[i];
       const uint64_t child = lowers_ + upper.first_lower * sizeof(nano::Lower);

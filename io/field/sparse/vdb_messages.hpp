@@ -15,12 +15,15 @@ enum class VdbMessage : uint8_t {
   kTile,     // a VdbTile
   kLeaf,     // a VdbLeaf, then 512 faces if the grid has them
   kEnd,
-  kFailure,  // the cause and the remedy, as texts
+  kFailure,     // the cause and the remedy, as texts
+  kOverBudget,  // the bytes that the helper needs at the least, in 64 bits
 };
 
 struct VdbGrid {
   Vec3d steps[3];
   Vec3d origin_world;
+  uint64_t helper_bytes;  // the memory that the helper holds while it sends
+  uint64_t leaves;
   float background;
   uint32_t other_grids;
   bool is_level_set;

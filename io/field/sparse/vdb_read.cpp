@@ -1,23 +1,19 @@
 // Reads a VDB file's outline here, and its tree through the helper program in vdb_helper/. In a
 // process of its own, OpenVDB costs a bake no time to load, and a damaged file cannot crash us.
-#include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
-#include <sys/auxv.h>
-#include <sys/wait.h>
 
 #include <array>
-#include <csignal>
-#include <cstdio>
+#include <system_error>
 
+#include "core/os/child_process.hpp"
+#include "core/support/memory_budget.hpp"
+#include "core/support/scope.hpp"
 #include "core/support/text.hpp"
 #include "io/field/sparse/node_reader.hpp"
 #include "io/field/sparse/vdb.hpp"
 
 namespace sdfbake {
 namespace {
-
-namespace fs = std::filesystem;
 
 // From OpenVDB 2.0 on. Its later releases have dropped the older ones too.
 constexpr uint32_t kOldestVersion = 222;
@@ -36,14 +32,14 @@ std::string get_metadata(FileCursor& cursor) {
   return record;
 }
 
-struct Outline {
+struct VdbOutline {
   bool has_offsets;  // a file that was streamed has none
   std::string uuid;
   std::vector<VdbOffsets> grids;
 };
 
 // Fails if the file is shorter than its grids say.
-Outline read_outline(const InputFile& file) {
+VdbOutline read_outline(const InputFile& file) {
   file.require_magic(kVdbMagic, "a VDB file");
   FileCursor cursor = {file, kVdbMagic.size()};
   const uint32_t version = cursor.get<std::array<uint32_t, 3>>()[0];
@@ -51,7 +47,7 @@ Outline read_outline(const InputFile& file) {
     file.fail(fmt::format("its VDB format version, {}, is too old", version),
               "save it again with OpenVDB 2 or later");
   }
-  Outline outline = {cursor.get<char>() != 0, cursor.text(36), {}};
+  VdbOutline outline = {cursor.get<char>() != 0, cursor.text(36), {}};
   get_metadata(cursor);
   for (auto count = cursor.get<uint32_t>(); count > 0 && outline.has_offsets; --count) {
     for (int text = 0; text < 3; ++text) get_string(cursor);  // name, type and parent
@@ -72,48 +68,39 @@ Outline read_outline(const InputFile& file) {
               "install sdfbake and OpenVDB again, or copy that program beside sdfbake");
 }
 
-fs::path find_helper(const InputFile& file) {
-  std::error_code failure;
-  fs::path self = fs::read_symlink("/proc/self/exe", failure);
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel hands it over
-  const char* invoked = reinterpret_cast<const char*>(getauxval(AT_EXECFN));
-  // The first is missing without /proc, and is the loader if that was run by hand.
-  for (const fs::path& program : {self, fs::weakly_canonical(invoked, failure)}) {
-    for (const char* folder : {".", SDFBAKE_HELPER_FOLDER}) {
-      const fs::path helper = program.parent_path() / folder / SDFBAKE_VDB_HELPER;
-      if (!program.empty() && access(helper.c_str(), X_OK) == 0) return helper;
-    }
-  }
-  fail_to_help(file, "was not found");
-}
-
-// The running helper, and the pipe from it.
+// The running helper. Its memory counts against the scope's budget.
 class Helper {
  public:
   Helper(const InputFile& file, bool has_offsets) : file_(file) {
-    std::array<std::string, 3> words = {find_helper(file).string(), file.path().string(),
-                                        has_offsets ? "file" : "stream"};
-    char* arguments[] = {words[0].data(), words[1].data(), words[2].data(), nullptr};
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0) fail_to_help(file, "cannot start: " + errno_text(errno));
-    pipe_ = Descriptor(ends[0]);
-    const Descriptor their_end(ends[1]);
-    fcntl(ends[0], F_SETPIPE_SZ, static_cast<int>(buffer_.size()));
-
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    const int code = posix_spawn(&process_, arguments[0], &actions, nullptr, arguments, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (code != 0) fail_to_help(file, "cannot start: " + errno_text(code));
+    const auto program = find_own_program(
+        SDFBAKE_VDB_HELPER, {".", SDFBAKE_HELPERS_FROM_PROGRAM, SDFBAKE_HELPERS_FROM_LIBRARY});
+    if (!program) fail_to_help(file, "was not found");
+    if (budget_ != nullptr) {
+      // Its libraries are loaded before it can limit itself.
+      constexpr uint64_t kStartBytes = uint64_t{40} << 20;
+      budget_->require(kStartBytes);
+      allowed_bytes_ = budget_->available_bytes();
+    }
+    try {
+      process_.emplace(
+          std::vector<std::string>{*program, file.path(), has_offsets ? "file" : "stream",
+                                   std::to_string(allowed_bytes_)},
+          buffer_.size());
+    } catch (const std::system_error& error) {
+      fail_to_help(file, "cannot start: " + errno_text(error.code().value()));
+    }
   }
   Helper(const Helper&) = delete;
   Helper& operator=(const Helper&) = delete;
-  ~Helper() {
-    // If it has more to say, it ends at its next write.
-    pipe_ = Descriptor();
-    while (waitpid(process_, nullptr, 0) < 0 && errno == EINTR) {
-    }
+  ~Helper() { end(); }
+
+  void holds(uint64_t bytes) {
+    if (budget_ != nullptr) budget_->add_helper(held_bytes_ = bytes);
+  }
+
+  void end() {
+    process_.reset();
+    if (budget_ != nullptr) budget_->remove_helper(std::exchange(held_bytes_, 0));
   }
 
   template <class T>
@@ -141,6 +128,10 @@ class Helper {
       std::string cause = text();
       file_.fail(std::move(cause), text());
     }
+    if (message == VdbMessage::kOverBudget) {
+      const uint64_t limit = memory_limit_bytes();
+      throw OverBudget(limit - allowed_bytes_ + get<uint64_t>(), limit);
+    }
     return message;
   }
 
@@ -148,11 +139,10 @@ class Helper {
   void read_bytes(char* into, size_t bytes) {
     while (bytes > 0) {
       if (unread_.empty()) {
-        const ssize_t count = read(pipe_.number(), buffer_.data(), buffer_.size());
-        if (count < 0 && errno == EINTR) continue;
-        if (count <= 0 && !started_) fail_to_help(file_, "did not start");
-        if (count <= 0) file_.fail("the file is damaged: OpenVDB crashed while reading it");
-        unread_ = {buffer_.data(), static_cast<size_t>(count)};
+        const size_t count = process_->read_some(buffer_);
+        if (count == 0 && !started_) fail_to_help(file_, "did not start");
+        if (count == 0) file_.fail("the file is damaged: OpenVDB crashed while reading it");
+        unread_ = {buffer_.data(), count};
       }
       const size_t count = unread_.copy(into, bytes);
       unread_.remove_prefix(count);
@@ -162,8 +152,10 @@ class Helper {
   }
 
   const InputFile& file_;
-  Descriptor pipe_;
-  pid_t process_ = 0;
+  MemoryBudget* budget_ = current_scope().memory;
+  uint64_t allowed_bytes_ = UINT64_MAX;
+  uint64_t held_bytes_ = 0;
+  std::optional<ChildProcess> process_;
   bool started_ = false;
   Buffer<char> buffer_ = Buffer<char>(size_t{1} << 19);
   std::string_view unread_;
@@ -172,7 +164,7 @@ class Helper {
 }  // namespace
 
 std::optional<FieldRecord> read_vdb_record(const InputFile& file) {
-  const Outline outline = read_outline(file);
+  const VdbOutline outline = read_outline(file);
   if (outline.grids.empty() || outline.grids.back().end != file.size()) return {};
   const uint64_t start = outline.grids[0].metadata + sizeof(uint32_t);  // past the compression
   FileCursor cursor = {file, start};
@@ -183,9 +175,12 @@ std::optional<FieldRecord> read_vdb_record(const InputFile& file) {
 }
 
 FileContent read_vdb(const ReadRequest& request) {
+  report_progress("reading");
   Helper helper(request.file, read_outline(request.file).has_offsets);
   helper.next();
   const auto grid = helper.get<VdbGrid>();
+  helper.holds(grid.helper_bytes);
+  ProgressCounter progress("reading", grid.leaves);
   NodeReader reader({.map = {std::to_array(grid.steps), grid.origin_world},
                      .background = grid.background,
                      .is_level_set = grid.is_level_set,
@@ -205,8 +200,10 @@ FileContent read_vdb(const ReadRequest& request) {
       const auto leaf = helper.get<VdbLeaf>();
       if (grid.has_faces) faces = helper.get<Faces>();
       reader.add_leaf(leaf.first, leaf.active, leaf.values, faces);
+      progress.add();
     }
   }
+  helper.end();
   return std::move(reader).finish();
 }
 

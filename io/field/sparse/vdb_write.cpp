@@ -45,9 +45,9 @@ Box<int32_t> active_box(const NodeTree& tree) {
   return all;
 }
 
-class GridWriter {
+class VdbGridWriter {
  public:
-  GridWriter(const WriteRequest& request, const NodeTree& tree, Channel channel)
+  VdbGridWriter(const WriteRequest& request, const NodeTree& tree, Channel channel)
       : request_(request),
         tree_(tree),
         is_faces_(channel == Channel::kFaces),
@@ -233,13 +233,13 @@ std::string file_header(const SparseField& field, std::string_view metadata) {
 
 void write_vdb(const OutputFile& file, const WriteRequest& request) {
   const NodeTree tree = tree_of(request.field);
-  const GridWriter values(request, tree, Channel::kValues);
+  const VdbGridWriter values(request, tree, Channel::kValues);
   const std::string metadata = values.metadata();
   const std::string header = file_header(request.field, metadata);
   file.write_at(0, header);
   const VdbOffsets offsets = values.write(file, header.size(), metadata);
   if (request.field.has_faces) {
-    const GridWriter faces(request, tree, Channel::kFaces);
+    const VdbGridWriter faces(request, tree, Channel::kFaces);
     faces.write(file, offsets.end, faces.metadata());
   }
 }

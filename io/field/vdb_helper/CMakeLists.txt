@@ -30,7 +30,7 @@ foreach(property COMPILE_OPTIONS LINK_OPTIONS)
   set_directory_properties(PROPERTIES ${property} "${options}")
 endforeach()
 
-add_executable(sdfbake-vdb-reader main.cpp)
+add_executable(sdfbake-vdb-reader main.cpp "${PROJECT_SOURCE_DIR}/core/os/helper_process.cpp")
 target_compile_definitions(sdfbake-vdb-reader PRIVATE SDFBAKE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sdfbake-vdb-reader PRIVATE sdfbake_openvdb)
 set_target_properties(sdfbake-vdb-reader PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

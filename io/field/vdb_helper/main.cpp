@@ -2,16 +2,14 @@
 // vdb_messages.hpp describes. sdfbake runs it; it is of no use by hand.
 #include <openvdb/io/Stream.h>
 #include <openvdb/openvdb.h>
-#include <sys/resource.h>
 #include <tbb/global_control.h>
-#include <unistd.h>
 
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <tuple>
 
+#include "core/os/helper_process.hpp"
 #include "io/field/sparse/vdb_messages.hpp"
 
 namespace sdfbake {
@@ -35,18 +33,23 @@ void send_text(const std::string& text) {
 }
 
 // OpenVDB allocates whatever a damaged count asks for. A sound file grows at most 33 times when
-// it is loaded: that is a node with nothing in it but its masks.
-void limit_resources(const std::string& path) {
-  const auto lower = [](auto resource, rlim_t most) {
-    rlimit limit = {};
-    getrlimit(resource, &limit);
-    limit.rlim_cur = std::min(limit.rlim_cur, most);
-    setrlimit(resource, &limit);
-  };
-  const rlim_t bytes = std::filesystem::file_size(path);
-  lower(RLIMIT_DATA, (rlim_t{256} << 20) + 40 * bytes);
-  lower(RLIMIT_CPU, 20 + (bytes >> 20));
-  lower(RLIMIT_CORE, 0);
+// it is loaded: that is a node with nothing in it but its masks. Returns whether `allowed_bytes` is
+// less than that, so that running out of memory is no sign of damage.
+bool limit_resources(const std::string& path, uint64_t allowed_bytes) {
+  const uint64_t file_bytes = std::filesystem::file_size(path);
+  const uint64_t sound_bytes = (uint64_t{256} << 20) + 40 * file_bytes;
+  const OwnMemory now = own_memory();
+  const uint64_t room = allowed_bytes - std::min(allowed_bytes, now.resident_bytes);
+  limit_own_process(now.data_bytes + std::min(room, sound_bytes), 20 + (file_bytes >> 20));
+  return room < sound_bytes;
+}
+
+// What a grid's metadata says that it takes once it is loaded; 0 if it does not say.
+uint64_t stated_bytes(const openvdb::GridBase::Ptr& grid) {
+  if (!grid) return 0;
+  const auto bytes =
+      grid->getMetadata<openvdb::Int64Metadata>(openvdb::GridBase::META_FILE_MEM_BYTES);
+  return bytes ? std::clamp<int64_t>(bytes->value(), 0, int64_t{1} << 50) : 0;
 }
 
 bool holds_floats(const openvdb::GridBase& grid) {
@@ -84,7 +87,8 @@ Choice choose(const openvdb::GridPtrVec& grids) {
   return choice;
 }
 
-Choice load(const std::string& path, bool has_offsets) {
+// Sets `needed_bytes` before the large work, where the file tells.
+Choice load(const std::string& path, bool has_offsets, uint64_t& needed_bytes) {
   if (!has_offsets) {
     // With nothing to check its size against, only the stream can tell that the file is cut short.
     std::ifstream stream(path, std::ios::binary);
@@ -95,6 +99,8 @@ Choice load(const std::string& path, bool has_offsets) {
   file.open(false);
   const openvdb::GridPtrVecPtr outlines = file.readAllGridMetadata();
   const Choice choice = choose(*outlines);
+  needed_bytes =
+      own_memory().resident_bytes + stated_bytes(choice.values) + stated_bytes(choice.faces);
   // Only a name that one grid has can be read alone.
   const auto is_unique = [&](const std::string& name) {
     return file.hasGrid(name) && !name.empty() &&
@@ -119,6 +125,8 @@ void send_header(const Choice& choice, float background, bool is_half) {
   send(VdbMessage::kGrid);
   send(VdbGrid{.steps = {row(0), row(1), row(2)},
                .origin_world = row(3),
+               .helper_bytes = own_memory().resident_bytes,
+               .leaves = grid.baseTree().leafCount(),
                .background = background,
                .other_grids = choice.other_grids,
                .is_level_set = grid.getGridClass() == openvdb::GRID_LEVEL_SET,
@@ -180,12 +188,15 @@ void send_failure(const Refusal& refusal) {
   send_text(refusal.remedy);
 }
 
-void send_file(const std::string& path, bool has_offsets) {
+void send_file(const std::string& path, bool has_offsets, uint64_t allowed_bytes) {
+  bool is_tight = false;
+  uint64_t needed_bytes = 0;
   const char* remedy = "bake or copy it again";
   try {
     openvdb::initialize();
-    limit_resources(path);
-    static const Choice choice = load(path, has_offsets);  // never freed: that takes time
+    is_tight = limit_resources(path, allowed_bytes);
+    static const Choice choice =
+        load(path, has_offsets, needed_bytes);  // never freed: that takes time
     send_if<openvdb::FloatGrid>(choice);
     send_if<openvdb::DoubleGrid>(choice);
 #if OPENVDB_LIBRARY_MAJOR_VERSION_NUMBER >= 13
@@ -195,7 +206,10 @@ void send_file(const std::string& path, bool has_offsets) {
   } catch (const Refusal& refusal) {
     send_failure(refusal);
   } catch (const std::bad_alloc&) {
-    send_failure({"the file is damaged, or too large for the memory", remedy});
+    if (!is_tight)
+      return send_failure({"the file is damaged, or too large for the memory", remedy});
+    send(VdbMessage::kOverBudget);
+    send(std::max(needed_bytes, allowed_bytes));
   } catch (const std::ios::failure&) {
     send_failure({"the file is truncated", remedy});
   } catch (const std::exception& error) {
@@ -207,15 +221,14 @@ void send_file(const std::string& path, bool has_offsets) {
 }  // namespace sdfbake
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): sdfbake reports a crash
-  if (argc != 3) {
+  if (argc != 4) {
     std::fputs("This program is part of sdfbake, which runs it to read VDB files.\n", stderr);
     return 2;
   }
   // OpenVDB logs to either standard stream, which must reach neither the pipe nor the user.
   using sdfbake::to_sdfbake;
-  to_sdfbake = fdopen(dup(STDOUT_FILENO), "wb");
+  to_sdfbake = sdfbake::take_standard_output();
   if (to_sdfbake == nullptr) return 1;
-  for (std::FILE* stream : {stdout, stderr}) std::ignore = std::freopen("/dev/null", "w", stream);
   static char buffer[1 << 18];
   std::setvbuf(to_sdfbake, buffer, _IOFBF, sizeof buffer);
   sdfbake::send(sdfbake::VdbMessage::kStarted);
@@ -223,7 +236,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): sdfbake
   std::fflush(to_sdfbake);
 
   const tbb::global_control one_thread(tbb::global_control::max_allowed_parallelism, 1);
-  sdfbake::send_file(argv[1], std::string_view(argv[2]) == "file");
+  sdfbake::send_file(argv[1], std::string_view(argv[2]) == "file", std::stoull(argv[3]));
   std::fflush(to_sdfbake);
   std::_Exit(0);
 }

@@ -145,7 +145,7 @@ class Scene {
   }
 
   TriangleMesh mesh() const {
-    TriangleMesh mesh = allocate_mesh(file_.input, top_.counts);
+    TriangleMesh mesh = allocate_mesh(top_.counts);
     place(top_, {}, {}, mesh);
     return mesh;
   }

@@ -67,8 +67,7 @@ void GltfValue::refuse(std::string_view complaint, std::string remedy) const {
 
 std::shared_ptr<const nlohmann::json> parse_gltf(const Input& input, std::string_view text) {
   constexpr double kTreeBytesPerByte = 16;
-  check_memory("the scene description", kTreeBytesPerByte * static_cast<double>(text.size()),
-               input.max_memory_bytes);
+  check_memory("the scene description", kTreeBytesPerByte * static_cast<double>(text.size()));
   // Only names hold other than ASCII, and one that is not UTF-8 should not stop the parser.
   std::string plain(text);
   std::replace_if(

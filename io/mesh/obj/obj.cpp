@@ -114,7 +114,7 @@ TriangleMesh read_statements(const Input& input) {
     refuse({}, "the file has free-form (NURBS) surfaces but no faces",
            "export it as a polygon mesh");
   }
-  TriangleMesh mesh = allocate_mesh(input, before.back());
+  TriangleMesh mesh = allocate_mesh(before.back());
 
   std::vector<Coordinates> coordinates(chunks.size());
   for_each_run(input, chunks.size(), [&](size_t i, const Input& part) {
@@ -134,7 +134,7 @@ TriangleMesh read_statements(const Input& input) {
 bool looks_like_obj(std::string_view bytes) {
   const std::string head = text_head(bytes);
   Warnings unused;
-  const Input input{head, unused, 0};
+  const Input input{head, unused};
   ObjStatement first{};
   return ObjStatements(input, head).next(first) && !first.arguments.empty() &&
          (first.kind != Kind::kOther || is_ignored(first.keyword));

@@ -16,7 +16,7 @@ constexpr uint32_t kMark = 0xfeff;
 constexpr uint32_t kNoBreakSpace = 0xa0;
 constexpr char kDosEndOfFile = '\x1a';
 
-struct Encoding {
+struct TextEncoding {
   size_t unit_bytes;
   bool big_endian;
 
@@ -31,8 +31,8 @@ struct Encoding {
 };
 
 // Wide text starts with a mark, or else with two ASCII characters.
-Encoding encoding_of(std::string_view bytes) {
-  for (const Encoding wide : {Encoding{4, false}, {4, true}, {2, false}, {2, true}}) {
+TextEncoding encoding_of(std::string_view bytes) {
+  for (const TextEncoding wide : {TextEncoding{4, false}, {4, true}, {2, false}, {2, true}}) {
     if (bytes.size() < 2 * wide.unit_bytes) continue;
     const auto is_ascii = [&](size_t i) { return wide.unit(bytes, i) - 1 < 0x7f; };
     if (wide.unit(bytes, 0) == kMark || (is_ascii(0) && is_ascii(1))) return wide;
@@ -40,7 +40,7 @@ Encoding encoding_of(std::string_view bytes) {
   return {1, false};
 }
 
-Buffer<char> narrowed(std::string_view bytes, Encoding encoding) {
+Buffer<char> narrowed(std::string_view bytes, TextEncoding encoding) {
   Buffer<char> text(bytes.size() / encoding.unit_bytes);
   parallel_for(text.size(), kScanBytes, [&](size_t i) {
     const uint32_t unit = encoding.unit(bytes, i);
@@ -61,7 +61,7 @@ size_t find_in_parallel(std::string_view text, std::string_view pattern) {
 
 // The file's text, which lies in `storage` if the bytes would not do as they are.
 std::string_view decoded(std::string_view bytes, Buffer<char>& storage) {
-  if (const Encoding encoding = encoding_of(bytes); encoding.unit_bytes > 1) {
+  if (const TextEncoding encoding = encoding_of(bytes); encoding.unit_bytes > 1) {
     storage = narrowed(bytes, encoding);
     return {storage.data(), storage.size()};
   }
@@ -104,14 +104,14 @@ std::string text_head(std::string_view bytes) {
 void read_text(const Input& input, const std::function<void(const Input&)>& read) {
   Buffer<char> storage;
   const std::string_view padded = decoded(input.bytes, storage);
-  read_by_line({padded, input.warnings, input.max_memory_bytes}, [&](const Input& whole) {
+  read_by_line({padded, input.warnings}, [&](const Input& whole) {
     const std::string_view text = without_trailing(padded, '\0');
     if (const size_t zero = find_in_parallel(text, {"\0", 1}); zero < text.size()) {
       refuse(whole.place(text.data() + zero),
              "found binary data (a zero byte) in a text format: the file is damaged or not a mesh",
              kCopyAgain);
     }
-    read({without_trailing(text, kDosEndOfFile), whole.warnings, whole.max_memory_bytes});
+    read({without_trailing(text, kDosEndOfFile), whole.warnings});
     warn_of_surplus(whole, padded.substr(text.size()));
   });
 }
@@ -119,7 +119,7 @@ void read_text(const Input& input, const std::function<void(const Input&)>& read
 void read_by_line(const Input& input, const std::function<void(const Input&)>& read) {
   Warnings found;
   try {
-    read({input.bytes, found, input.max_memory_bytes});
+    read({input.bytes, found});
   } catch (const Error& error) {
     throw Error(error.fault(), as_line(input.bytes, error.place()), error.cause(), error.remedy());
   }

@@ -187,7 +187,7 @@ TriangleMesh read_runs(const Input& input, const PlyHeader& header, std::vector<
     counts[i] = own;
   });
   const std::vector<Counts> before = running_totals(counts);
-  TriangleMesh mesh = allocate_mesh(input, before.back());
+  TriangleMesh mesh = allocate_mesh(before.back());
 
   std::vector<Coordinates> coordinates(runs.size());
   for_each_run(input, runs.size(), [&](size_t i, const Input& part) {

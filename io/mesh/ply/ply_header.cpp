@@ -114,7 +114,7 @@ std::string_view body_after(std::string_view bytes, std::string_view last_line) 
 
 bool is_binary_ply(std::string_view bytes) {
   Warnings unused;
-  const Input head{bytes.substr(0, size_t{1} << 20), unused, 0};
+  const Input head{bytes.substr(0, size_t{1} << 20), unused};
   for (Lines lines(head, head.bytes); !lines.done();) {
     std::string_view line = lines.take();
     if (is_word(take_word(line), "format")) return !is_word(take_word(line), "ascii");

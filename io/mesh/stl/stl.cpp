@@ -60,8 +60,7 @@ uint64_t facets_to_read(const Input& input) {
 
 TriangleMesh read_binary(const Input& input) {
   const uint64_t count = facets_to_read(input);
-  TriangleMesh mesh =
-      allocate_mesh(input, {.points = 3 * count, .faces = count, .triangles = count});
+  TriangleMesh mesh = allocate_mesh({.points = 3 * count, .faces = count, .triangles = count});
   parallel_for(count, 1 << 13, [&](size_t facet) {
     const char* at = input.bytes.data() + kHeaderBytes + facet * kFacetBytes;
     const auto first = static_cast<uint32_t>(3 * facet);
@@ -176,7 +175,7 @@ TriangleMesh read_facets(const Input& input) {
   });
   Coordinates::check_commas(input, coordinates);
   const std::vector<Counts> before = running_totals(counts);
-  TriangleMesh mesh = allocate_mesh(input, before.back());
+  TriangleMesh mesh = allocate_mesh(before.back());
   for_each_run(input, texts.size(), [&](size_t i, const Input& part) {
     const TextChunk chunk = std::move(chunks[i]);
     auto point = static_cast<uint32_t>(before[i].points);

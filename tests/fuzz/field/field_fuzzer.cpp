@@ -4,8 +4,8 @@
 #include <fstream>
 
 #include "core/field/diff.hpp"
-#include "core/support/parallel.hpp"
 #include "io/field/field_file.hpp"
+#include "tests/scopes.hpp"
 #include "tests/scratch_folder.hpp"
 
 namespace {
@@ -31,14 +31,14 @@ void lay_out(const fs::path& path, std::string_view bytes) {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   static const ScratchFolder scratch;
-  limit_threads(1);
+  const WithThreads alone(1);
   const fs::path path = scratch.path() / SDFBAKE_FUZZ_FILE;
   lay_out(path, {reinterpret_cast<const char*>(data), size});
   read_record(path);
   // The rest of a VDB file is read by OpenVDB, in a process of its own.
   if (format_of(path) == FieldFormat::kVdb) return 0;
   try {
-    const SparseField field = read_field(path).field;
+    const SparseField field = load_field(path).field;
     if (field.bricks.size() > 500) return 0;  // large tiles, which take long and show nothing new
     const Difference difference = diff_fields(field, field, {});
     if (difference.samples.compared != count_active(field)) std::abort();

@@ -1,9 +1,8 @@
 find_package(ZLIB REQUIRED)
 
 add_unit_tests(field_io_tests
-  SOURCES diff_test.cpp formats_test.cpp half_test.cpp openvdb_test.cpp output_file_test.cpp
-          support.cpp
-  LIBRARIES sdfbake_field_io sdfbake_openvdb ZLIB::ZLIB)
+  SOURCES formats_test.cpp openvdb_test.cpp
+  LIBRARIES sdfbake_test_fields sdfbake_openvdb ZLIB::ZLIB)
 
 # Some builds of OpenVDB, such as conda-forge's, come without NanoVDB. Its headers alone will do:
 # name their folder in NANOVDB_INCLUDE_DIR.

@@ -1,6 +1,6 @@
 // What every format promises.
-#include "core/support/parallel.hpp"
-#include "tests/io/field/support.hpp"
+#include "tests/fields.hpp"
+#include "tests/scopes.hpp"
 
 namespace sdfbake {
 namespace {
@@ -14,7 +14,7 @@ class EachFormat : public FolderTest, public testing::WithParamInterface<const c
 
   void expect_round_trip(const SparseField& field) const {
     const fs::path path = store(name(), field);
-    const StoredField stored = read_field(path);
+    const StoredField stored = load_field(path);
     EXPECT_EQ(hash_of(stored.field), hash_of(field));
     EXPECT_TRUE(static_cast<const FieldLayout&>(stored.field) == field);
     EXPECT_TRUE(stored.provenance == provenance_);
@@ -79,10 +79,8 @@ TEST_P(EachFormat, KeepsClosestFacesOrRefusesThem) {
 TEST_P(EachFormat, HasTheSameBytesOnAnyNumberOfThreads) {
   const SparseField field = balls(layout_for({{-70, -60, -50}, {80, 60, 70}}, 0.1));
   const std::string many = contents_of(store(name("many"), field));
-  const int threads = thread_count();
-  limit_threads(1);
+  const WithThreads alone(1);
   const std::string one = contents_of(store(name("one"), field));
-  limit_threads(threads);
   EXPECT_TRUE(many == one);
 }
 
@@ -92,7 +90,7 @@ TEST_P(EachFormat, NoticesACutAnywhere) {
   for (const size_t size : {size_t{0}, size_t{5}, size_t{60}, whole.size() / 2, whole.size() - 2}) {
     overwrite(path, whole.substr(0, size));
     EXPECT_FALSE(read_record(path)) << size;
-    const std::string failure = failure_of([&] { read_field(path); });
+    const std::string failure = failure_of([&] { load_field(path); });
     EXPECT_HOLDS(failure, "3: " + path.string());
     if (size > 0) {
       EXPECT_HOLDS(failure, "truncated");
@@ -104,7 +102,7 @@ TEST_P(EachFormat, RefusesAnotherKindOfFile) {
   const fs::path path = store(name(), balls(small_layout()));
   overwrite(path, "<html><body>Not found, but at some length.</body></html>\n");
   EXPECT_FALSE(read_record(path));
-  EXPECT_HOLDS(failure_of([&] { read_field(path); }), "3: " + path.string());
+  EXPECT_HOLDS(failure_of([&] { load_field(path); }), "3: " + path.string());
 }
 
 TEST_P(EachFormat, HasNoRecordWithoutAnyOneOfItsFiles) {
@@ -149,7 +147,7 @@ TEST_F(Companions, FromAnotherBakeAreNoticed) {
   const fs::path path = store("a.raw", balls(small_layout()));
   overwrite(path, contents_of(store("b.raw", balls(small_layout({2, 2})))));
   EXPECT_FALSE(read_record(path));
-  EXPECT_TRUE(read_field(path).warnings.has("changed"));
+  EXPECT_TRUE(load_field(path).warnings.has("changed"));
 }
 
 struct Verdict {

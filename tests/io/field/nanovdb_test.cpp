@@ -15,7 +15,7 @@ namespace nanotools = nanovdb::tools;
 namespace nanotools = nanovdb;
 #endif
 
-#include "tests/io/field/support.hpp"
+#include "tests/fields.hpp"
 #include "tests/samples.hpp"
 
 namespace sdfbake {
@@ -41,7 +41,7 @@ class NanoVdb : public FolderTest {
   void expect_we_read(nanovdb::io::Codec codec) const {
     const nanovdb::GridHandle<> handle = ball<Stored>();
     nanovdb::io::writeGrid((folder_ / "a.nvdb").string(), handle, codec);
-    const SparseField field = read_field(folder_ / "a.nvdb").field;
+    const SparseField field = load_field(folder_ / "a.nvdb").field;
     const auto& grid = *handle.grid<Stored>();
     const auto values = grid.getAccessor();
     EXPECT_EQ(field.grid.voxel_size, 0.5);
@@ -130,7 +130,7 @@ TEST_F(NanoVdb, HasABareGridRead) {
   const nanovdb::GridHandle<> handle = ball<float>();
   overwrite(folder_ / "a.nvdb",
             {reinterpret_cast<const char*>(handle.data()), handle.grid<float>()->gridSize()});
-  EXPECT_EQ(count_active(read_field(folder_ / "a.nvdb").field),
+  EXPECT_EQ(count_active(load_field(folder_ / "a.nvdb").field),
             handle.grid<float>()->activeVoxelCount());
 }
 

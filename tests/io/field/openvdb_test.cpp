@@ -6,7 +6,7 @@
 #include <random>
 #include <sstream>
 
-#include "tests/io/field/support.hpp"
+#include "tests/fields.hpp"
 #include "tests/samples.hpp"
 
 namespace sdfbake {
@@ -164,7 +164,7 @@ TEST_F(OpenVdb, FindsShiftedSamplesByPosition) {
 TEST_F(OpenVdb, SavesOurFieldAgainWithoutADifference) {
   const SparseField field = balls(small_layout({2, 4}));
   const fs::path path = save(load(store("a.vdb", field)));
-  EXPECT_EQ(hash_of(read_field(path).field), hash_of(field));
+  EXPECT_EQ(hash_of(load_field(path).field), hash_of(field));
   EXPECT_FALSE(read_record(path));
 }
 
@@ -174,7 +174,7 @@ TEST_F(OpenVdb, HasItsTilesAndOddInactiveValuesRead) {
   grid->tree().addTile(2, {128, 0, 0}, -1, true);
   grid->tree().addTile(3, {4096, 0, 0}, -3, false);
   grid->tree().setValueOff({0, 0, 0}, 2);
-  const StoredField stored = read_field(save({grid}));
+  const StoredField stored = load_field(save({grid}));
   EXPECT_FALSE(stored.provenance);
   EXPECT_EQ(count_active(stored.field), grid->activeVoxelCount() + 1);
   for (const Vec3i at :
@@ -182,18 +182,18 @@ TEST_F(OpenVdb, HasItsTilesAndOddInactiveValuesRead) {
     EXPECT_EQ(value_at(stored.field, at.as<int64_t>()), grid->tree().getValue({at.x, at.y, at.z}));
   }
   grid->tree().addTile(3, {8192, 0, 0}, 1, true);
-  EXPECT_HOLDS(failure_of([&] { read_field(save({grid})); }), "its tiles cover more than");
+  EXPECT_HOLDS(failure_of([&] { load_field(save({grid})); }), "its tiles cover more than");
 }
 
 TEST_F(OpenVdb, HasItsLevelSetPickedFromSeveralGrids) {
   const FloatGrid::Ptr fog = FloatGrid::create();
   for (const char* name : {"", "skin"}) {
     const StoredField stored =
-        read_field(save({openvdb::Vec3SGrid::create(), fog, level_set(name)}));
+        load_field(save({openvdb::Vec3SGrid::create(), fog, level_set(name)}));
     EXPECT_EQ(value_at(stored.field, {1, 2, 3}), -0.5);
     EXPECT_TRUE(stored.warnings.has("several-grids"));
   }
-  EXPECT_HOLDS(failure_of([&] { read_field(save({openvdb::Vec3SGrid::create()})); }),
+  EXPECT_HOLDS(failure_of([&] { load_field(save({openvdb::Vec3SGrid::create()})); }),
                "no float grid: it holds only grids of vec3s");
 }
 
@@ -201,16 +201,16 @@ TEST_F(OpenVdb, HasItsStreamsReadUnlessCutShort) {
   std::ostringstream stream;
   openvdb::io::Stream(stream).write(openvdb::GridPtrVec{level_set()});
   overwrite(folder_ / "a.vdb", stream.str());
-  EXPECT_EQ(value_at(read_field(folder_ / "a.vdb").field, {1, 2, 3}), -0.5);
+  EXPECT_EQ(value_at(load_field(folder_ / "a.vdb").field, {1, 2, 3}), -0.5);
   overwrite(folder_ / "a.vdb", stream.str().substr(0, stream.str().size() - 3));
-  EXPECT_HOLDS(failure_of([&] { read_field(folder_ / "a.vdb"); }), "truncated");
+  EXPECT_HOLDS(failure_of([&] { load_field(folder_ / "a.vdb"); }), "truncated");
 }
 
 TEST_F(OpenVdb, HasItsOtherTransformsRefusedByName) {
   const auto failure_with = [&](const std::function<void(openvdb::math::Transform&)>& change) {
     const FloatGrid::Ptr grid = level_set();
     change(grid->transform());
-    return failure_of([&] { read_field(save({grid})); });
+    return failure_of([&] { load_field(save({grid})); });
   };
   EXPECT_HOLDS(failure_with([](auto& map) { map.postRotate(0.1); }), "rotated");
   EXPECT_HOLDS(failure_with([](auto& map) { map.postScale({1, 2, 1}); }), "not uniform");
@@ -226,7 +226,7 @@ TEST_F(OpenVdb, CannotCrashUsWithADamagedFile) {
     std::string bytes = whole;
     bytes.replace(random() % (bytes.size() - 300), 300, 300, static_cast<char>(random()));
     overwrite(path, bytes);
-    const std::string failure = failure_of([&] { read_field(path); });
+    const std::string failure = failure_of([&] { load_field(path); });
     if (failure == "no failure") continue;
     EXPECT_HOLDS(failure, "3: " + path.string());
     ++refused;

@@ -9,5 +9,4 @@ add_unit_tests(sdfbake_mesh_io_tests
     ply_test.cpp
     reading.cpp
     stl_test.cpp
-    triangulate_test.cpp
   LIBRARIES sdfbake_mesh_io nlohmann_json::nlohmann_json)

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tests/io/mesh/reading.hpp"
+#include "tests/scopes.hpp"
 #include "tests/scratch_folder.hpp"
 
 namespace sdfbake {
@@ -105,7 +106,8 @@ class LoadFile : public testing::Test {
   static void expect_refused(const std::string& path, const std::string& says, Fault fault,
                              uint64_t max_memory_bytes = UINT64_MAX) {
     try {
-      load_file(path, max_memory_bytes);
+      const WithMemory limit(max_memory_bytes);
+      load_file(path);
       ADD_FAILURE() << path << " was read";
     } catch (const Error& error) {
       EXPECT_EQ(error.fault(), fault);

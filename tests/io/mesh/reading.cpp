@@ -2,6 +2,8 @@
 
 #include <regex.h>
 
+#include "tests/scopes.hpp"
+
 namespace sdfbake {
 namespace {
 
@@ -41,7 +43,8 @@ testing::AssertionResult is_refused(const std::string& name, std::string_view by
                                     uint64_t max_memory_bytes) {
   try {
     Warnings warnings;
-    parse_mesh(bytes, name, warnings, max_memory_bytes);
+    const WithMemory limit(max_memory_bytes);
+    parse_mesh(bytes, name, warnings);
     return testing::AssertionFailure() << "it was read";
   } catch (const Error& error) {
     return testing::AssertionResult(error.fault() == fault && error.place().file == name &&

@@ -1,0 +1,44 @@
+// A mesh's whole way to its field. The library's bake() and the command both go through here.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "api/admission.hpp"
+#include "api/backends.hpp"
+#include "api/options/settle.hpp"
+#include "core/surface/surface.hpp"
+
+namespace sdfbake {
+
+// Beyond the recipe, these are for callers that know more than one call's worth.
+struct BakeRequest {
+  const Recipe& recipe;
+  // Where the field will go. A job that could not be written there is refused before the work.
+  std::optional<Output> output = {};
+  // This one and those that follow, which may together repay the GPU's start.
+  size_t bakes_left = 1;
+  // Called once the job is admitted. It may wait until that much memory is free.
+  std::function<void(const Plan&, double memory_bytes)> on_admitted = {};
+  // Computes the field a second time, so the job is admitted with room for two.
+  std::function<void(const Surface&, const Plan&, const SparseField&)> cross_check = {};
+};
+
+// What a bake learns on its way. If it fails, what it had learnt stays.
+struct BakeNotes {
+  Warnings warnings;
+  std::optional<double> voxel_size;
+  std::optional<std::string> backend;
+  std::optional<double> device_ms;
+
+  // Keeps a step's warnings about the input, and refuses the first if the options are strict.
+  void add_about_input(const Warnings& found, const BakeOptions& options);
+};
+
+// Runs in the current scope. Throws Error, Cancelled or std::bad_alloc.
+SparseField bake_mesh(TriangleMesh mesh, const BakeRequest& request, Backends& backends,
+                      BakeNotes& notes);
+
+}  // namespace sdfbake

@@ -1,0 +1,105 @@
+// The options of the library. Each is one of the command's, with its meaning, its default and its
+// checks; messages name it as the command does. Later versions add members, so set them by name.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+
+namespace sdfbake {
+
+// A band that reaches all the way.
+constexpr double kNoLimit = std::numeric_limits<double>::infinity();
+
+enum class Units { kVoxels, kWorld };
+
+// A box in mesh units, ends included.
+struct Bounds {
+  std::array<double, 3> low, high;
+};
+
+// Where the samples lie. Set at most one of the first four. Samples are at whole multiples of the
+// voxel size, unless `fit`, `like` or `origin_world` places them.
+struct GridOptions {
+  // Voxels along the mesh's longest side. The default is 256.
+  std::optional<int> resolution = {};
+  // In mesh units.
+  std::optional<double> voxel_size = {};
+  // A cube of exactly this many samples a side, centred on the mesh.
+  std::optional<int> fit = {};
+  // The path of a field whose grid and bands to take, and its box if it is dense or has no band.
+  std::optional<std::string> like = {};
+
+  // With `fit` or `full`: voxels between the mesh and the box's sides. The default is 3.
+  std::optional<int> padding = {};
+  // With `voxel_size`: where a sample lies.
+  std::optional<std::array<double, 3>> origin_world = {};
+  // With `origin_world`: exactly this many samples, starting there.
+  std::optional<std::array<int64_t, 3>> dims = {};
+  // Only the samples in this box. Faces outside it still count.
+  std::optional<Bounds> bounds_world = {};
+};
+
+// One mesh with one set of these gives the same bits on every machine.
+struct BakeOptions {
+  GridOptions grid = {};
+  // Multiplies the coordinates first. Not zero.
+  double scale = 1;
+
+  // How far from the surface samples hold their distance: on both sides, or on one, where kNoLimit
+  // is allowed too. A side that is not set has 3 voxels, whatever the units.
+  std::optional<double> band = {};
+  std::optional<double> inside_band = {};
+  std::optional<double> outside_band = {};
+  Units band_units = Units::kVoxels;
+  // No band: every sample in the box holds its distance.
+  bool full = false;
+
+  // Grows the solid by this many mesh units, or voxels. With `is_unsigned`, it makes a shell.
+  std::optional<double> offset = {};
+  std::optional<double> offset_voxels = {};
+
+  // --unsigned: distances without a sign.
+  bool is_unsigned = false;
+  // --union: leaves out surface that is buried inside.
+  bool unite = false;
+  // Caps the mesh's holes first.
+  bool fill_holes = false;
+  // Also keeps the number of each active sample's nearest face.
+  bool closest_face = false;
+  // Rounds the values to float16, and files then store them so.
+  bool half = false;
+  // Throws a warning about the mesh as an InputError.
+  bool strict = false;
+};
+
+enum class Compression { kBlosc, kZip, kNone };
+
+struct WriteOptions {
+  // The grid's name in VDB and NanoVDB.
+  std::string name = "surface";
+  // For VDB, where the default is Blosc. No other format is compressed.
+  std::optional<Compression> compression = {};
+};
+
+// kAuto takes a GPU where that repays its start, and goes on with the CPU if the GPU fails.
+// kReference is a slow, plain loop to check the others against.
+enum class BackendKind { kAuto, kCuda, kCpu, kReference };
+
+// What a Context may use. None of it changes a field.
+struct ContextOptions {
+  // The default is all the cores that the process may use.
+  std::optional<int> threads = {};
+  // For the context's meshes, fields and work together. The default is what the machine has free.
+  std::optional<uint64_t> max_memory_bytes = {};
+
+  BackendKind backend = BackendKind::kAuto;
+  // The GPU's number.
+  int device = 0;
+  // A field that needs more of the GPU's memory than this is computed in slabs.
+  std::optional<uint64_t> max_device_memory_bytes = {};
+};
+
+}  // namespace sdfbake

@@ -1,0 +1,13 @@
+// What bake and verify both do with an item of their batch.
+#pragma once
+
+#include "api/bake.hpp"
+#include "app/batch/batch.hpp"
+
+namespace sdfbake {
+
+// Parses the bytes and bakes the mesh within the batch's memory, filling in the report as it goes.
+SparseField bake_item(Buffer<char> bytes, BakeRequest request, Backends& backends,
+                      const BatchSlot& slot, Report& report);
+
+}  // namespace sdfbake
