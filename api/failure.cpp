@@ -20,8 +20,10 @@ Error current_error(const std::string& file) {
   } catch (const OverBudget& over) {
     return {Fault::kMachine,
             {file},
-            fmt::format("this job needs at least {} of memory, and only {} is available",
-                        size_text(over.needed_bytes), size_text(over.limit_bytes)),
+            fmt::format("this job needs {} {} of memory, and only {} is available",
+                        over.foreseen_bytes > 0 ? "about" : "at least",
+                        size_text(over.needed_bytes + over.foreseen_bytes),
+                        size_text(over.limit_bytes)),
             "allow more memory (--max-memory, ulimit, the cgroup), or use a coarser grid or a "
             "narrower band"};
   } catch (const std::bad_alloc&) {

@@ -41,16 +41,16 @@ std::string advice_in(const std::string& message) {
 
 }  // namespace
 
-void Review::add(const std::string& input, const Report& report) {
+void Review::add(const std::string& name, const Report& report) {
   if (report.error) {
     ++meshes_;
-    return add_to("failed", input);
+    return add_to("failed", name);
   }
   bool needs_look = false;
   for (const Warning& warning : report.notes.warnings.all()) {
     const auto* trouble = std::ranges::find(kTroubles, warning.kind, &Trouble::kind);
     if (trouble == kTroubles.end()) continue;
-    add_to(trouble->words + advice_in(warning.message), input);
+    add_to(trouble->words + advice_in(warning.message), name);
     needs_look = true;
   }
   meshes_ += needs_look ? 1 : 0;

@@ -10,7 +10,7 @@ namespace sdfbake {
 
 class Review {
  public:
-  void add(const std::string& input, const Report& report);
+  void add(const std::string& name, const Report& report);
 
   // A heading, and a line for each trouble with the option that helps; nothing if all is well.
   std::vector<std::string> lines() const;

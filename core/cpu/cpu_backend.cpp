@@ -31,6 +31,7 @@ class ValueChunks {
                                               size_t{64} << 10, size_t{2} << 20);
     auto chunk = std::make_shared<Buffer<float>>(bytes / sizeof(float));
     chunks_.push_back(chunk);
+    bytes_ += bytes;
     return *chunk;
   }
 
@@ -39,10 +40,14 @@ class ValueChunks {
     if (rest.size() >= kLeastWords) spare_.push_back(rest);
   }
 
+  // Call it when no task runs.
+  uint64_t bytes() const { return bytes_; }
+
   std::vector<std::shared_ptr<void>> release() && { return std::move(chunks_); }
 
  private:
   std::mutex mutex_;
+  uint64_t bytes_ = 0;
   std::vector<std::shared_ptr<void>> chunks_;
   std::vector<std::span<float>> spare_;
 };
@@ -80,7 +85,7 @@ class CpuBackend : public Backend {
     // Enough bricks a task to pay for it, but no more: a brick may have thousands of triangles.
     const size_t grain = job.search ? 1 : 1 + 256 * count / (count * 4 + region.pairs.count + 1);
     std::atomic<size_t> done = 0;
-    parallel_for((count + grain - 1) / grain, 1, [&](size_t task) {
+    const auto run_task = [&](size_t task) {
       const size_t begin = task * grain;
       const size_t end = std::min(count, begin + grain);
       std::span<float> room = chunks.borrow();
@@ -102,7 +107,15 @@ class CpuBackend : public Backend {
       }
       chunks.give_back(room);
       progress(static_cast<double>(done += end - begin) / static_cast<double>(count));
-    });
+    };
+    try {
+      parallel_for((count + grain - 1) / grain, 1, run_task);
+    } catch (OverBudget& over) {
+      // The other bricks are taken to be like those so far, and each record is copied once more.
+      if (done > 0)
+        over.foreseen_bytes = chunks.bytes() / done * (count - done) + count * sizeof(Brick);
+      throw;
+    }
   }
 
   const CpuKernels& kernels_;

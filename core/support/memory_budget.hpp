@@ -23,6 +23,8 @@ struct OverBudget : std::bad_alloc {
 
   uint64_t needed_bytes;  // at the least
   uint64_t limit_bytes;
+  // What the rest of the work would take besides, if a stage on the way out can foresee that.
+  uint64_t foreseen_bytes = 0;
 };
 
 // Several threads may use it at once. It lives in a shared_ptr, since a Buffer may outlive the

@@ -47,12 +47,14 @@ template <class Body>
 void for_each_run(const Input& input, size_t count, const Body& body) {
   std::vector<Warnings> warnings(count);
   std::vector<std::optional<Error>> errors(count);
+  ProgressCounter progress("parsing", count);
   parallel_for(count, 1, [&](size_t run) {
     try {
       body(run, Input{input.bytes, warnings[run]});
     } catch (const Error& error) {
       errors[run] = error;
     }
+    progress.add();
   });
   for (size_t run = 0; run < count; ++run) {
     if (errors[run]) throw Error(*errors[run]);

@@ -152,9 +152,9 @@ TEST_F(Library, BadOptionsThrowTheCommandsMessage) {
   };
   const Mesh mesh = read_mesh(kKnot);
   const std::string start = std::string(kKnot) + " -o " + path("a.raw") + " ";
-  for (const auto& [words, options] : cases) {
-    EXPECT_EQ("sdfbake: " + message_of<UsageError>([&] { bake(mesh, options); }),
-              command(start + words));
+  for (const auto& wrong : cases) {
+    EXPECT_EQ("sdfbake: " + message_of<UsageError>([&] { bake(mesh, wrong.second); }),
+              command(start + wrong.first));
   }
   EXPECT_EQ("sdfbake: " + message_of<UsageError>([] { Context({.threads = 0}); }),
             command(start + "--threads 0"));

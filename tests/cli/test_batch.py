@@ -52,7 +52,7 @@ def test_log_has_a_plain_line_for_each_mesh_and_a_summary(sdfbake, folder):
     write_broken("in/broken.obj")
     lines = sdfbake(folder, *SMALL, code=3).stderr.splitlines()
     assert len(lines) == len(NAMES) + 4
-    assert lines[-3:-1] == ["1 mesh needs a look:", "  failed: in/broken.obj"]
+    assert lines[-3:-1] == ["1 mesh needs a look:", "  failed: broken.obj"]
     assert lines[0].startswith("[1/9] in/-dash.obj -> in/-dash.vdb: ")
     assert lines[-1].startswith("8 baked, 1 failed")
 
@@ -65,19 +65,29 @@ def test_batch_ends_with_the_meshes_that_need_a_look(sdfbake):
         shutil.copy(CASES / "signs" / f"{case}.obj", "in")
     messages = sdfbake("in", *SMALL).stderr
     review = messages[messages.index("7 meshes need a look:") :]
-    assert re.search(r"\n  open \(see --[a-z-]+\): in/open0.obj, .*in/open3.obj and 2 more\n", review)
-    assert re.search(r"\n  overlapping parts \(see --[a-z-]+\): in/overlap.obj\n", review)
+    assert re.search(r"\n  open \(see --[a-z-]+\): open0.obj, .*open3.obj and 2 more\n", review)
+    assert re.search(r"\n  overlapping parts \(see --[a-z-]+\): overlap.obj\n", review)
     assert "sound" not in review and "inside-out" not in review
     assert "a look" not in sdfbake("in/sound.obj", "in/inside-out.obj", *SMALL).stderr
     assert "a look" not in sdfbake("in/open0.obj", *SMALL).stderr
     assert sdfbake("in", *SMALL, "-q").stderr == ""
 
 
-@pytest.mark.parametrize(("source", "label"), [("in", b"of 8 meshes"), ("in/a b.obj", b"% a b.obj: measuring")])
-def test_terminal_gets_a_progress_bar(sdfbake, folder, source, label):
+@pytest.mark.parametrize(
+    ("arguments", "label"),
+    [
+        (["in", *SMALL], b"of 8 meshes"),
+        (["in/a b.obj", *SMALL], b"% a b.obj: measuring"),
+        (["info", "a.vdb"], b"% a.vdb: checking"),
+        (["diff", "a.vdb", "a.vdb"], b"% a.vdb: comparing"),
+        (["preview", "a.vdb", "--size", 160], b"% a.vdb: drawing"),
+    ],
+)
+def test_terminal_gets_a_progress_bar(sdfbake, folder, arguments, label):
+    sdfbake(BRACKET, "-o", "a.vdb", *SMALL)
     screen, terminal = pty.openpty()
     shown = b""
-    with subprocess.Popen(sdfbake.command(source, *SMALL), stderr=terminal, env={**os.environ, "TERM": "xterm"}):
+    with subprocess.Popen(sdfbake.command(*arguments), stderr=terminal, env={**os.environ, "TERM": "xterm"}):
         os.close(terminal)
         with contextlib.suppress(OSError):  # how a terminal says that its other end has closed
             while text := os.read(screen, 4096):

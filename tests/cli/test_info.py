@@ -80,7 +80,8 @@ def test_the_jumps_of_an_open_meshs_field_are_counted(sdfbake, extension):
 
 
 @pytest.mark.parametrize(
-    "options", ["--inside-band 1 --outside-band 6", "--bounds 0,0,-1,1,1,0.1", "--full --half --padding 60", "--unsigned"]
+    "options",
+    ["--inside-band 1 --outside-band 6", "--bounds 0,0,-1,1,1,0.1", "--full --half --padding 60", "--unsigned"],
 )
 def test_a_sound_field_has_no_jumps(sdfbake, options):
     sdfbake(BRACKET, "-r", 24, "-o", "a.vdb", *options.split())

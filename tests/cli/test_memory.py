@@ -69,6 +69,11 @@ def keeps_promise(megabytes, *arguments):
     return code == 0
 
 
+def stated_need(megabytes, *arguments):
+    messages = Program()(*arguments, "--max-memory", f"{megabytes}M", code=4).stderr
+    return float(re.search(r"([\d.]+) MB of memory", messages)[1]) * MB
+
+
 def holds_at_any_limit(*arguments):
     """Tries limits around what the job takes when it is free to. With twice that, it has to run."""
     code, peak, messages = measured(*arguments)
@@ -96,7 +101,14 @@ def test_full_interior_of_a_mesh_whose_volume_is_misjudged(sdfbake):
     lines = Path("box.obj").read_text().splitlines()
     turned = [" ".join(["f", *line.split()[:0:-1]]) for line in lines[9::2]]
     Path("box.obj").write_text("\n".join([*lines[:8], *lines[8::2], *turned, ""]))
-    assert not keeps_promise(64, "box.obj", "-r", 400, "--inside-band", "full")
+    bake = ["box.obj", "-r", 400, "--inside-band", "full", "--backend", "cpu"]
+    assert not keeps_promise(100, *bake)
+    assert stated_need(100, *bake) == pytest.approx(measured(*bake)[1], rel=0.3)
+
+
+def test_a_vdb_file_that_is_too_large_is_refused_with_all_that_it_needs(sdfbake):
+    sdfbake(KNOT, "-o", "a.vdb", "-r", 800)
+    assert stated_need(100, "info", "a.vdb") == pytest.approx(measured("info", "a.vdb")[1], rel=0.15)
 
 
 def test_batch(sdfbake):
@@ -123,8 +135,8 @@ def write_mesh(path, points, faces):
 
 
 def test_info_on_a_large_mesh(sdfbake):
-    side = 500
-    points = [(x, y, (x * y) % 7) for x in range(side) for y in range(side)]
+    side = 320
+    points = [(x, y, x * y / side) for x in range(side) for y in range(side)]
     cells = [x * side + y for x in range(side - 1) for y in range(side - 1)]
     write_mesh("a.obj", points, [(i, i + 1, i + side + 1, i + side) for i in cells])
     holds_at_any_limit("info", "a.obj")

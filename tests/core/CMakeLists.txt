@@ -20,4 +20,4 @@ add_unit_tests(core_part_tests
     os/machine_test.cpp
     os/output_file_test.cpp
     support/scope_test.cpp
-  LIBRARIES sdfbake_test_fields)
+  LIBRARIES sdfbake_test_fields TBB::tbb)

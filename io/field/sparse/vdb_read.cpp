@@ -71,15 +71,16 @@ VdbOutline read_outline(const InputFile& file) {
 // The running helper. Its memory counts against the scope's budget.
 class Helper {
  public:
-  Helper(const InputFile& file, bool has_offsets) : file_(file) {
+  // `field_bytes` are kept back from it, for the field that it sends.
+  Helper(const InputFile& file, bool has_offsets, uint64_t field_bytes) : file_(file) {
     const auto program = find_own_program(
         SDFBAKE_VDB_HELPER, {".", SDFBAKE_HELPERS_FROM_PROGRAM, SDFBAKE_HELPERS_FROM_LIBRARY});
     if (!program) fail_to_help(file, "was not found");
     if (budget_ != nullptr) {
       // Its libraries are loaded before it can limit itself.
       constexpr uint64_t kStartBytes = uint64_t{40} << 20;
-      budget_->require(kStartBytes);
-      allowed_bytes_ = budget_->available_bytes();
+      budget_->require(kStartBytes + field_bytes);
+      allowed_bytes_ = std::max(budget_->available_bytes(), field_bytes) - field_bytes;
     }
     try {
       process_.emplace(
@@ -161,6 +162,16 @@ class Helper {
   std::string_view unread_;
 };
 
+// What the field's values will take; 0 unless the file has our record.
+uint64_t least_field_bytes(const InputFile& file) {
+  try {
+    const std::optional<FieldRecord> record = read_vdb_record(file);
+    return record ? record->active_voxels * (record->layout.has_faces ? 8 : 4) : 0;
+  } catch (const Error&) {
+    return 0;  // the reading itself will say what is wrong
+  }
+}
+
 }  // namespace
 
 std::optional<FieldRecord> read_vdb_record(const InputFile& file) {
@@ -176,7 +187,8 @@ std::optional<FieldRecord> read_vdb_record(const InputFile& file) {
 
 FileContent read_vdb(const ReadRequest& request) {
   report_progress("reading");
-  Helper helper(request.file, read_outline(request.file).has_offsets);
+  Helper helper(request.file, read_outline(request.file).has_offsets,
+                least_field_bytes(request.file));
   helper.next();
   const auto grid = helper.get<VdbGrid>();
   helper.holds(grid.helper_bytes);

@@ -8,6 +8,8 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <new>
+#include <optional>
 
 #include "core/os/helper_process.hpp"
 #include "io/field/sparse/vdb_messages.hpp"
@@ -32,16 +34,34 @@ void send_text(const std::string& text) {
   std::fwrite(text.data(), 1, text.size(), to_sdfbake);
 }
 
+// Set if sdfbake allows less memory than a sound file may take. Running out is then no sign of
+// damage.
+struct TightBudget {
+  uint64_t allowed_bytes;
+  uint64_t needed_bytes = 0;  // as far as the file tells
+};
+std::optional<TightBudget> tight_budget;
+
+// It leaves at once, because OpenVDB needs memory to take a half-read tree apart.
+[[noreturn]] void leave_over_budget() {
+  send(VdbMessage::kOverBudget);
+  send(std::max(tight_budget->needed_bytes, tight_budget->allowed_bytes));
+  std::fflush(to_sdfbake);
+  std::_Exit(0);
+}
+
 // OpenVDB allocates whatever a damaged count asks for. A sound file grows at most 33 times when
-// it is loaded: that is a node with nothing in it but its masks. Returns whether `allowed_bytes` is
-// less than that, so that running out of memory is no sign of damage.
-bool limit_resources(const std::string& path, uint64_t allowed_bytes) {
+// it is loaded: that is a node with nothing in it but its masks.
+void limit_resources(const std::string& path, uint64_t allowed_bytes) {
   const uint64_t file_bytes = std::filesystem::file_size(path);
   const uint64_t sound_bytes = (uint64_t{256} << 20) + 40 * file_bytes;
   const OwnMemory now = own_memory();
   const uint64_t room = allowed_bytes - std::min(allowed_bytes, now.resident_bytes);
+  if (room < sound_bytes) {
+    tight_budget = {allowed_bytes};
+    std::set_new_handler(leave_over_budget);
+  }
   limit_own_process(now.data_bytes + std::min(room, sound_bytes), 20 + (file_bytes >> 20));
-  return room < sound_bytes;
 }
 
 // What a grid's metadata says that it takes once it is loaded; 0 if it does not say.
@@ -87,8 +107,14 @@ Choice choose(const openvdb::GridPtrVec& grids) {
   return choice;
 }
 
-// Sets `needed_bytes` before the large work, where the file tells.
-Choice load(const std::string& path, bool has_offsets, uint64_t& needed_bytes) {
+void refuse_early_if_over_budget(const Choice& outlines) {
+  if (!tight_budget) return;
+  tight_budget->needed_bytes =
+      own_memory().resident_bytes + stated_bytes(outlines.values) + stated_bytes(outlines.faces);
+  if (tight_budget->needed_bytes > tight_budget->allowed_bytes) leave_over_budget();
+}
+
+Choice load(const std::string& path, bool has_offsets) {
   if (!has_offsets) {
     // With nothing to check its size against, only the stream can tell that the file is cut short.
     std::ifstream stream(path, std::ios::binary);
@@ -99,8 +125,7 @@ Choice load(const std::string& path, bool has_offsets, uint64_t& needed_bytes) {
   file.open(false);
   const openvdb::GridPtrVecPtr outlines = file.readAllGridMetadata();
   const Choice choice = choose(*outlines);
-  needed_bytes =
-      own_memory().resident_bytes + stated_bytes(choice.values) + stated_bytes(choice.faces);
+  refuse_early_if_over_budget(choice);
   // Only a name that one grid has can be read alone.
   const auto is_unique = [&](const std::string& name) {
     return file.hasGrid(name) && !name.empty() &&
@@ -189,14 +214,11 @@ void send_failure(const Refusal& refusal) {
 }
 
 void send_file(const std::string& path, bool has_offsets, uint64_t allowed_bytes) {
-  bool is_tight = false;
-  uint64_t needed_bytes = 0;
   const char* remedy = "bake or copy it again";
   try {
     openvdb::initialize();
-    is_tight = limit_resources(path, allowed_bytes);
-    static const Choice choice =
-        load(path, has_offsets, needed_bytes);  // never freed: that takes time
+    limit_resources(path, allowed_bytes);
+    static const Choice choice = load(path, has_offsets);  // never freed: that takes time
     send_if<openvdb::FloatGrid>(choice);
     send_if<openvdb::DoubleGrid>(choice);
 #if OPENVDB_LIBRARY_MAJOR_VERSION_NUMBER >= 13
@@ -206,10 +228,8 @@ void send_file(const std::string& path, bool has_offsets, uint64_t allowed_bytes
   } catch (const Refusal& refusal) {
     send_failure(refusal);
   } catch (const std::bad_alloc&) {
-    if (!is_tight)
-      return send_failure({"the file is damaged, or too large for the memory", remedy});
-    send(VdbMessage::kOverBudget);
-    send(std::max(needed_bytes, allowed_bytes));
+    if (tight_budget) leave_over_budget();
+    send_failure({"the file is damaged, or too large for the memory", remedy});
   } catch (const std::ios::failure&) {
     send_failure({"the file is truncated", remedy});
   } catch (const std::exception& error) {

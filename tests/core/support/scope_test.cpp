@@ -2,8 +2,11 @@
 #include "core/support/scope.hpp"
 
 #include <gtest/gtest.h>
+#include <tbb/global_control.h>
+#include <tbb/task_arena.h>
 
 #include <atomic>
+#include <mutex>
 #include <optional>
 #include <thread>
 
@@ -38,6 +41,41 @@ TEST(Scope, OneThreadMeansTheCallerAlone) {
     elsewhere += std::this_thread::get_id() != caller ? 1 : 0;
   });
   EXPECT_EQ(elsewhere, 0);
+}
+
+// The most threads that were ever in a loop's body together, with a pool of three on a pretended
+// machine of eight cores.
+int most_at_work(int callers) {
+  const tbb::global_control allowed(tbb::global_control::max_allowed_parallelism, 8);
+  std::optional<ThreadPool> pool;
+  tbb::task_arena(8).execute([&] { pool.emplace(3, callers); });
+  std::mutex mutex;
+  int at_work = 0;
+  int most = 0;
+  const auto count = [&](int change) {
+    const std::scoped_lock lock(mutex);
+    most = std::max(most, at_work += change);
+  };
+  std::vector<std::jthread> threads(callers);
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&] {
+      const ScopeGuard guard({.threads = &*pool});
+      parallel_for(100, 1, [&](size_t /*i*/) {
+        parallel_for(4, 1, [&](size_t /*j*/) {
+          count(1);
+          std::this_thread::sleep_for(std::chrono::milliseconds(2));
+          count(-1);
+        });
+      });
+    });
+  }
+  threads.clear();
+  return most;
+}
+
+TEST(Scope, APoolGivesItsWorkersAndNoMore) {
+  EXPECT_EQ(most_at_work(1), 3);
+  EXPECT_EQ(most_at_work(2), 4);
 }
 
 TEST(Scope, AStopEndsALongLoopWithinAFewGrains) {
