@@ -8,7 +8,7 @@ add_library(sdfbake_api STATIC
   failure.cpp
   handles.cpp
   options/rules.cpp
-  options/settle.cpp
+  options/recipe.cpp
   options/table.cpp
   options/values.cpp
   provenance.cpp

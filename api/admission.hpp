@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "api/options/settle.hpp"
+#include "api/options/recipe.hpp"
 #include "core/plan/plan.hpp"
 #include "io/field/field_file.hpp"
 

@@ -8,7 +8,7 @@
 
 #include "api/admission.hpp"
 #include "api/backends.hpp"
-#include "api/options/settle.hpp"
+#include "api/options/recipe.hpp"
 #include "core/surface/surface.hpp"
 
 namespace sdfbake {

@@ -56,7 +56,7 @@ Context::Context() : Context(ContextOptions()) {}
 
 Context::Context(const ContextOptions& options) {
   try {
-    content_ = std::make_shared<ContextContent>(settle_context(options));
+    content_ = std::make_shared<ContextContent>(checked_context(options));
   } catch (...) {
     throw_typed(current_error());
   }

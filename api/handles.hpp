@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "api/backends.hpp"
-#include "api/options/settle.hpp"
+#include "api/options/recipe.hpp"
 #include "core/support/memory_budget.hpp"
 #include "core/support/parallel.hpp"
 #include "sdfbake/sdfbake.hpp"

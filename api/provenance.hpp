@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "api/options/settle.hpp"
+#include "api/options/recipe.hpp"
 
 namespace sdfbake {
 

@@ -33,7 +33,7 @@ Mesh read_mesh(const std::filesystem::path& path, const Context& context, const 
 FieldResult bake(Mesh mesh, const BakeOptions& options, const Context& context,
                  const Control& control) {
   Recipe recipe;
-  run_call(context, control, {}, [&] { recipe = settle_recipe(options); });
+  run_call(context, control, {}, [&] { recipe = recipe_of(options); });
 
   const std::string name = Handles::content_of(mesh).name;
   BakeNotes notes;
@@ -54,7 +54,7 @@ std::vector<Warning> write_field(const std::filesystem::path& path, const Field&
   const FieldContent& content = Handles::content_of(field);
   Warnings warnings;
   run_call(context, control, {}, [&] {
-    const Storage storage = settle_storage(options, output_format(path), content.field.is_half);
+    const Storage storage = storage_of(options, output_format(path), content.field.is_half);
     check_storage(content.field, storage, warnings);
     admit_output(content.field, {path, storage});
     Provenance provenance = content.provenance;

@@ -52,7 +52,7 @@ class BakeCommand : public Command {
   void declare(Parser& parser) override { arguments_.declare(parser); }
 
   Exit run(const Common& common) override {
-    settings_ = arguments_.settle();
+    settings_ = arguments_.settings();
     std::vector<BatchItem> items = list_items(settings_.inputs, settings_.destination);
     refuse_clashes(items, settings_.destination, settings_.recipe.options.grid.like.value_or(""));
     items = take_shard(std::move(items), settings_.shard);

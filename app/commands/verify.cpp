@@ -54,7 +54,7 @@ class VerifyCommand : public Command {
   void declare(Parser& parser) override { arguments_.declare(parser); }
 
   Exit run(const Common& common) override {
-    settings_ = arguments_.settle();
+    settings_ = arguments_.settings();
     settings_.recipe.options.half = false;  // nothing is stored
     const std::vector<BatchItem> items =
         take_shard(list_items(settings_.inputs, std::nullopt), settings_.shard);

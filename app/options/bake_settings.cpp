@@ -54,15 +54,15 @@ void BakeArguments::declare(Parser& parser) {
                 [this](Text text) { given_.shard = to_shard(text); });
 }
 
-BakeSettings BakeArguments::settle() const {
+BakeSettings BakeArguments::settings() const {
   BakeSettings settings = given_;
-  settings.destination = settle_destination();
-  settings.storage = settle_storage(write_, settings.destination.format, bake_.half);
-  settings.recipe = settle_recipe(bake_);
+  settings.destination = destination();
+  settings.storage = storage_of(write_, settings.destination.format, bake_.half);
+  settings.recipe = recipe_of(bake_);
   return settings;
 }
 
-Destination BakeArguments::settle_destination() const {
+Destination BakeArguments::destination() const {
   if (output_ == "-") refuse("a field cannot go to standard output", "give -o a file or a folder");
   const std::vector<std::string>& inputs = given_.inputs;
   if (output_.empty() && inputs.size() == 2 && format_of(inputs[1]) && !names_a_folder(inputs[1])) {

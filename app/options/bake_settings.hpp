@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "api/options/settle.hpp"
+#include "api/options/recipe.hpp"
 #include "app/batch/items.hpp"
 #include "app/options/parser.hpp"
 
@@ -21,15 +21,15 @@ struct BakeSettings {
   bool skip_unchanged = false;
 };
 
-// Gathers the options as the parser meets them, and then settles those that depend on each other.
+// Gathers the options as the parser meets them, and then resolves those that depend on each other.
 class BakeArguments {
  public:
   void declare(Parser& parser);
   // Throws a usage Error, or an input Error if the field of --like cannot be read.
-  BakeSettings settle() const;
+  BakeSettings settings() const;
 
  private:
-  Destination settle_destination() const;
+  Destination destination() const;
 
   BakeSettings given_;
   BakeOptions bake_;

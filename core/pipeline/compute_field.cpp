@@ -5,7 +5,7 @@
 namespace sdfbake {
 namespace {
 
-void settle_limits(SparseField& field) {
+void set_open_limits(SparseField& field) {
   const bool inside_open = field.band.inside_voxels == kNoLimit;
   const bool outside_open = field.band.outside_voxels == kNoLimit;
   if (!inside_open && !outside_open) return;
@@ -22,7 +22,7 @@ Computed compute_field(const Surface& surface, const Plan& plan, Backend& backen
                        Warnings& warnings) {
   report_progress(kMeasuring);
   Computed computed = backend.compute(surface, plan);
-  settle_limits(computed.field);
+  set_open_limits(computed.field);
   if (computed.found_overlap && !plan.unite) {
     warnings.add("overlap",
                  "solids overlap, so faces buried inside them show in the field; use --union to "

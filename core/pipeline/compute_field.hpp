@@ -8,7 +8,7 @@
 
 namespace sdfbake {
 
-// Runs the back end, settles the limits of sides with no band, and warns of what the field shows:
+// Runs the back end, sets the limits of sides with no band, and warns of what the field shows:
 // overlapping solids, or no inside.
 Computed compute_field(const Surface& surface, const Plan& plan, Backend& backend,
                        Warnings& warnings);

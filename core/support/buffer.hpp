@@ -22,7 +22,9 @@ struct PageAllocator {
   PageAllocator(const PageAllocator<U>& /*other*/) {}
 
   T* allocate(size_t count) { return static_cast<T*>(allocate_pages(count * sizeof(T))); }
-  void deallocate(T* memory, size_t count) noexcept { free_pages(memory, count * sizeof(T)); }
+  void deallocate(T* memory, size_t count) noexcept {
+    free_pages(static_cast<void*>(memory), count * sizeof(T));
+  }
 
   template <class U>
   void construct(U* at) {

@@ -24,7 +24,7 @@ void check_threes(size_t count, const char* things, const char* remedy) {
 }
 
 // Refuses a point that is not finite if a triangle uses it. Others become zero, with a warning.
-void settle_bad_points(TriangleMesh& mesh, Warnings& warnings) {
+void resolve_bad_points(TriangleMesh& mesh, Warnings& warnings) {
   constexpr const char* kCause = "vertex {} has a coordinate that is not finite";
   for (const Triangle triangle : mesh.triangles) {
     for (const uint32_t corner : {triangle.a, triangle.b, triangle.c}) {
@@ -71,7 +71,7 @@ TriangleMesh copy_mesh(std::span<const T> coordinates, std::span<const uint32_t>
                        highest, counted(points, "vertex", "vertices")),
            "count the vertices from 0");
   });
-  if (has_bad_point) settle_bad_points(mesh, warnings);
+  if (has_bad_point) resolve_bad_points(mesh, warnings);
   return mesh;
 }
 

@@ -100,7 +100,7 @@ void warn_of_short_face(const Input& input, Place place) {
   input.warnings.add("short-face", "skipped a face of fewer than three corners", std::move(place));
 }
 
-void settle_points(const Input& input, TriangleMesh& mesh, Form form) {
+void resolve_points(const Input& input, TriangleMesh& mesh, Form form) {
   constexpr size_t kRun = size_t{1} << 15;
   Buffer<Vec3d>& points = mesh.points;
   const auto counts = map_runs(points.size(), kRun, [&](size_t begin, size_t end) {

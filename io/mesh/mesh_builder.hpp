@@ -62,7 +62,7 @@ void warn_of_short_face(const Input& input, Place place);
 
 enum class Flaw { kMissingCoordinate, kNotANumber, kNotFinite };
 
-// Stands in the mesh for a vertex that could not be read, until settle_points has seen whether
+// Stands in the mesh for a vertex that could not be read, until resolve_points has seen whether
 // a face uses it. It carries the flaw and where the file has it.
 inline Vec3d flawed_point(const Input& input, const char* at, Flaw flaw) {
   return {std::numeric_limits<double>::quiet_NaN(), static_cast<double>(at - input.bytes.data()),
@@ -78,6 +78,6 @@ inline Vec3d checked_point(const Input& input, const char* at, Vec3d point) {
 enum class Form { kText, kBinary };
 
 // Refuses the first flawed point that a triangle uses. Others become zero, with a warning.
-void settle_points(const Input& input, TriangleMesh& mesh, Form form);
+void resolve_points(const Input& input, TriangleMesh& mesh, Form form);
 
 }  // namespace sdfbake::mesh_io

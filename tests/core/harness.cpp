@@ -31,7 +31,7 @@ Baked bake_on(Backend& backend, const Soup& soup, const BakeOptions& options) {
 Baked bake_on(Backend& backend, TriangleMesh mesh, const BakeOptions& options) {
   Backends backends({.backend = BackendKind::kCpu}, {.host = &backend});
   BakeNotes notes;
-  SparseField field = bake_mesh(std::move(mesh), {settle_recipe(options)}, backends, notes);
+  SparseField field = bake_mesh(std::move(mesh), {recipe_of(options)}, backends, notes);
   return {std::move(field), notes.warnings};
 }
 

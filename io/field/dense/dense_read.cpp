@@ -105,7 +105,7 @@ DenseArray checked_array(const InputFile& file, Channel channel, const Grid& gri
 }
 
 // Where no record gives the limits, they are as a bake with no band would set them.
-void settle_limits(SparseField& field) {
+void set_open_limits(SparseField& field) {
   if (field.inside_limit > 0 && field.outside_limit > 0) return;
   float limit = band_limit(3, field.grid.voxel_size);
   for (const Brick& brick : field.bricks) {
@@ -155,7 +155,7 @@ FileContent read_dense(const InputFile& file, const FieldRecord& record,
 
   FileContent content = {std::move(builder).finish(), {}, record};
   content.field.is_half |= array.element == Element::kFloat16;
-  settle_limits(content.field);
+  set_open_limits(content.field);
   return content;
 }
 

@@ -262,7 +262,7 @@ TriangleMesh read_glb(const Input& input) {
   const GltfValue required = file.root.member("extensionsRequired");
   for (size_t i = 0; i < required.size(); ++i) check_required_extension(required.at(i).text());
   TriangleMesh mesh = Scene(file).mesh();
-  settle_points(input, mesh, Form::kBinary);
+  resolve_points(input, mesh, Form::kBinary);
   return mesh;
 }
 

@@ -125,7 +125,7 @@ TriangleMesh read_statements(const Input& input) {
   for_each_run(input, chunks.size(), [&](size_t i, const Input& part) {
     if (counts[i].faces > 0) read_obj_faces(part, chunks[i], before[i], mesh);
   });
-  settle_points(input, mesh, Form::kText);
+  resolve_points(input, mesh, Form::kText);
   return mesh;
 }
 

@@ -201,7 +201,7 @@ TriangleMesh read_runs(const Input& input, const PlyHeader& header, std::vector<
     FaceWriter writer(part, mesh, before[i]);
     faces_of(i, part, [&](const auto& corners, const char* at) { writer.add(corners, at); });
   });
-  settle_points(input, mesh, Records::kForm);
+  resolve_points(input, mesh, Records::kForm);
   return mesh;
 }
 

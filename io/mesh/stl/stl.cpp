@@ -71,7 +71,7 @@ TriangleMesh read_binary(const Input& input) {
     }
     mesh.triangles[facet] = {first, first + 1, first + 2};
   });
-  settle_points(input, mesh, Form::kBinary);
+  resolve_points(input, mesh, Form::kBinary);
   return mesh;
 }
 
@@ -192,7 +192,7 @@ TriangleMesh read_facets(const Input& input) {
                         part.place(end_of(part.bytes) - 1));
     }
   });
-  settle_points(input, mesh, Form::kText);
+  resolve_points(input, mesh, Form::kText);
   return mesh;
 }
 

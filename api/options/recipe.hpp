@@ -1,4 +1,4 @@
-// Checks options, and settles those that depend on each other or on a file.
+// Checks options, and resolves those that depend on each other or on a file.
 #pragma once
 
 #include <optional>
@@ -17,9 +17,9 @@ struct Recipe {
 
 // Each throws the usage Error that the command gives for the same options.
 // The first also throws an input Error if the field of `like` cannot be read.
-Recipe settle_recipe(const BakeOptions& options);
-Storage settle_storage(const WriteOptions& options, FieldFormat format, bool half);
-ContextOptions settle_context(const ContextOptions& options);
+Recipe recipe_of(const BakeOptions& options);
+Storage storage_of(const WriteOptions& options, FieldFormat format, bool half);
+ContextOptions checked_context(const ContextOptions& options);
 
 // The format that an output's extension names. Throws a usage Error if there is none.
 FieldFormat output_format(const std::filesystem::path& output);

@@ -1,4 +1,4 @@
-#include "api/options/settle.hpp"
+#include "api/options/recipe.hpp"
 
 #include <fmt/core.h>
 
@@ -78,7 +78,7 @@ void copy_layout(const std::filesystem::path& like, Recipe& recipe) {
 
 }  // namespace
 
-Recipe settle_recipe(const BakeOptions& options) {
+Recipe recipe_of(const BakeOptions& options) {
   const BakeOptions typed = as_if_typed(options);
   check_values_together(typed);
   Recipe recipe = {with_bands_by_side(typed), {}};
@@ -86,7 +86,7 @@ Recipe settle_recipe(const BakeOptions& options) {
   return recipe;
 }
 
-Storage settle_storage(const WriteOptions& options, FieldFormat format, bool half) {
+Storage storage_of(const WriteOptions& options, FieldFormat format, bool half) {
   const auto [name, compression] = as_if_typed(options);
   if (format != FieldFormat::kVdb && compression && compression != Compression::kNone) {
     refuse(fmt::format("{} files are not compressed", format_name(format)),
@@ -95,7 +95,7 @@ Storage settle_storage(const WriteOptions& options, FieldFormat format, bool hal
   return {format, half, name, compression.value_or(Compression::kBlosc)};
 }
 
-ContextOptions settle_context(const ContextOptions& options) { return as_if_typed(options); }
+ContextOptions checked_context(const ContextOptions& options) { return as_if_typed(options); }
 
 FieldFormat output_format(const std::filesystem::path& output) {
   const std::optional<FieldFormat> format = format_of(output);
