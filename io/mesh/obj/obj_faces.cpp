@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <tiny_obj_loader.h>
 
+#include <array>
 #include <charconv>
 #include <istream>
 #include <streambuf>
@@ -39,7 +40,8 @@ class FaceStream : public std::streambuf {
     size_ = kLead.size();
     for (ObjStatement statement{}; size_ < kBatchBytes && statements_.next(statement);) {
       if (statement.kind == ObjStatement::Kind::kVertex) ++points_before_;
-      if (statement.kind == ObjStatement::Kind::kFace) offer(statement);
+      if (statement.kind != ObjStatement::Kind::kFace) continue;
+      if (!batch_.empty() || !add_plain_triangle(statement)) offer(statement);
     }
     if (size_ == kLead.size()) {
       // tinyobjloader would not report faces without corners.
@@ -62,6 +64,24 @@ class FaceStream : public std::streambuf {
     int64_t points_before;
     size_t corners;
   };
+
+  // Nearly every face of a large file is three bare numbers, which are quicker to take than to pass
+  // on.
+  bool add_plain_triangle(const ObjStatement& statement) {
+    std::array<uint32_t, 3> corners = {};
+    const char* at = begin_of(statement.arguments);
+    const char* end = end_of(statement.arguments);
+    for (uint32_t& corner : corners) {
+      if (at == end || *at != ' ') return false;
+      const auto [next, error] = std::from_chars(at + 1, end, corner);
+      if (error != std::errc() || corner == 0 || corner > point_count_) return false;
+      --corner;
+      at = next;
+    }
+    if (at != end) return false;
+    writer_.add(corners, begin_of(statement.keyword));
+    return true;
+  }
 
   void offer(const ObjStatement& statement) {
     Face face{begin_of(statement.keyword), points_before_, 0};
