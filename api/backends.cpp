@@ -21,7 +21,7 @@ namespace {
 constexpr uint64_t kCudaAddressBytes = uint64_t{32} << 30;
 
 // What the driver takes of the host's memory, with some to spare.
-constexpr double kCudaHostBytes = 512 << 20;
+constexpr double kCudaHostBytes = 256 << 20;
 
 bool has_room_for_cuda(const Estimate& estimate) {
   const MemoryBudget* budget = current_scope().memory;

@@ -8,9 +8,12 @@ add_library(sdfbake_core STATIC
   field/field_builder.cpp
   field/field_hash.cpp
   field/half.cpp
+  field/minimum.cpp
   mesh/box_tree.cpp
   mesh/cap_tree.cpp
   mesh/mesh.cpp
+  mesh/oriented_tree.cpp
+  mesh/section.cpp
   mesh/triangulate.cpp
   os/child_process.cpp
   os/file.cpp
@@ -20,6 +23,7 @@ add_library(sdfbake_core STATIC
   os/process.cpp
   pipeline/compute_field.cpp
   pipeline/job.cpp
+  pipeline/layers.cpp
   pipeline/regions.cpp
   plan/estimate.cpp
   plan/plan.cpp
@@ -33,16 +37,27 @@ add_library(sdfbake_core STATIC
   preview/slice.cpp
   repair/advice.cpp
   repair/boundary.cpp
+  repair/crowded.cpp
   repair/cut.cpp
   repair/edges.cpp
-  repair/exposed.cpp
   repair/holes.cpp
   repair/mirrored.cpp
   repair/patches.cpp
   repair/probe.cpp
   repair/repair.cpp
+  repair/stray_fills.cpp
   repair/twins.cpp
   repair/weld.cpp
+  solid/bodies.cpp
+  solid/cavities.cpp
+  solid/closing.cpp
+  solid/enclosure.cpp
+  solid/exposure.cpp
+  solid/parts.cpp
+  solid/roles.cpp
+  solid/solid.cpp
+  solid/thin.cpp
+  solid/union.cpp
   support/buffer.cpp
   support/error.cpp
   support/memory_budget.cpp
@@ -50,6 +65,8 @@ add_library(sdfbake_core STATIC
   support/scope.cpp
   support/text.cpp
   surface/inspect.cpp
+  surface/losses.cpp
+  surface/search_tree.cpp
   surface/surface.cpp
 )
 target_link_libraries(sdfbake_core PUBLIC fmt::fmt PRIVATE TBB::tbb ${CMAKE_DL_LIBS})
@@ -67,7 +84,8 @@ set(vector_flags -fopenmp-simd -ftree-vectorize)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND vector_flags -mprefer-vector-width=512)
 endif()
-set_source_files_properties(cpu/kernels.cpp PROPERTIES COMPILE_OPTIONS "${vector_flags}")
+set_source_files_properties(cpu/kernels.cpp PROPERTIES COMPILE_DEFINITIONS SDFBAKE_OPENMP_SIMD)
+set_source_files_properties(cpu/kernels.cpp mesh/oriented_tree.cpp PROPERTIES COMPILE_OPTIONS "${vector_flags}")
 
 if(SDFBAKE_SANITIZE MATCHES thread)
   set_source_files_properties(support/parallel.cpp PROPERTIES COMPILE_DEFINITIONS SDFBAKE_PLAIN_THREADS)

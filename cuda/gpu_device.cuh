@@ -22,6 +22,17 @@ struct WarpLanes {
   __device__ static bool any(bool condition) {
     return __any_sync(kWholeWarp, condition ? 1 : 0) != 0;
   }
+  // Every thread adds the same pairs, so all get the same bits.
+  __device__ static float sum(float value) {
+    for (int apart = 1; apart < kWarp; apart *= 2)
+      value += __shfl_xor_sync(kWholeWarp, value, apart);
+    return value;
+  }
+  __device__ static float most(float value) {
+    for (int apart = 1; apart < kWarp; apart *= 2)
+      value = fmaxf(value, __shfl_xor_sync(kWholeWarp, value, apart));
+    return value;
+  }
 };
 
 __device__ inline size_t thread_number() { return size_t{blockIdx.x} * blockDim.x + threadIdx.x; }
@@ -54,6 +65,7 @@ class GpuDevice {
  public:
   static constexpr int kBrickGrain = 4;
   static constexpr int kColumnGrain = 8;
+  static constexpr bool kSignsOpenBricks = false;
 
   explicit GpuDevice(uint64_t max_bytes);
 

@@ -212,40 +212,116 @@ __global__ void __launch_bounds__(kThreadsPerBlock, WithFaces ? 4 : kBlocksPerMu
   pack_brick<WithFaces>(work, brick, [&](int i) { return keys[i]; });
 }
 
-// A block takes a brick, and each of its warps two of the packets.
-template <bool WithFaces>
+__device__ __forceinline__ OrientedBox<float> box_of_thread(const OrientedBox<float>& own,
+                                                            int lane) {
+  const auto fetch = [lane](Vec3f vector) {
+    return Vec3f{__shfl_sync(kWholeWarp, vector.x, lane), __shfl_sync(kWholeWarp, vector.y, lane),
+                 __shfl_sync(kWholeWarp, vector.z, lane)};
+  };
+  return {fetch(own.centre), fetch(own.u), fetch(own.v), fetch(own.w), fetch(own.half)};
+}
+
+// The warp takes up to four waiting nodes at a time, a thread for each child.
+template <class Search>
+__device__ __forceinline__ void walk_tree(const SearchTreeView& tree, uint32_t hint,
+                                          Search& search) {
+  constexpr int kAtOnce = kWarp / kFan;
+  __shared__ uint32_t all_waiting[kWarpsPerBlock][kAtOnce * SearchShape::kMostWaiting];
+  uint32_t* waiting = all_waiting[threadIdx.x / kWarp];
+  const auto lane = static_cast<int>(threadIdx.x % kWarp);
+  if (hint != kNoHint) search.measure(tree, hint);
+  search.tighten();
+  if (lane == 0) waiting[0] = 0;
+  // Until there is a bound, breadth would only pile up nodes.
+  bool is_bounded = search.last_winner != kNoHint;
+  for (int count = tree.shape.bottom.items > 0 ? 1 : 0; count > 0;) {
+    __syncwarp();
+    const int taken = lesser(count, is_bounded ? kAtOnce : 1);
+    const bool has_node = lane / kFan < taken;
+    const uint32_t node = has_node ? waiting[count - 1 - lane / kFan] : 0;
+    count -= taken;
+    __syncwarp();
+    const SearchShape::Children children = tree.shape.children_of(node);
+    const uint32_t child = children.first + lane % kFan;
+    const OrientedBox<float> box = tree.nodes[node].box(lane % kFan);
+    float rank = has_node && lane % kFan < children.count ? search.remoteness(box) : kFar;
+    for (uint32_t rest = search.is_loose() ? __ballot_sync(kWholeWarp, rank < kFar) : 0; rest != 0;
+         rest &= rest - 1) {
+      const int owner = lowest_bit(rest);
+      if (!search.may_win(box_of_thread(box, owner)) && lane == owner) rank = kFar;
+    }
+
+    // The nearest child goes on top.
+    const bool is_pushed = rank < kFar && !children.are_items;
+    const uint32_t pushed = __ballot_sync(kWholeWarp, is_pushed);
+    if (pushed != 0) {
+      const float least = -WarpLanes::most(is_pushed ? -rank : -kFar);
+      const int nearest = lowest_bit(__ballot_sync(kWholeWarp, is_pushed && rank == least));
+      const int place =
+          lane == nearest ? __popc(pushed) - 1 : __popc((pushed & ~(1U << nearest)) >> lane >> 1);
+      if (is_pushed) waiting[count + place] = child;
+      count += __popc(pushed);
+    }
+
+    bool won = false;
+    for (uint32_t items =
+             __ballot_sync(kWholeWarp, rank < kFar && children.are_items && child != hint);
+         items != 0; items &= items - 1) {
+      won |= search.measure(tree, __shfl_sync(kWholeWarp, child, lowest_bit(items)));
+    }
+    if (won) search.tighten();
+    is_bounded = is_bounded || won;
+  }
+  __syncwarp();
+}
+
+// `Warps` warps share a brick, a packet at a time. One alone gets the most from its hints. Several
+// keep a small job from waiting for its few slowest bricks.
+template <bool WithFaces, int Warps>
 __global__ void __launch_bounds__(kThreadsPerBlock) search_and_pack(Work work) {
-  __shared__ Key<WithFaces> keys[kBrickSamples];
-  const Vec3i first = work.bricks.firsts[blockIdx.x];
-  const BrickMask& inside = work.bricks.records[blockIdx.x].inside;
-  for (int packet = static_cast<int>(threadIdx.x / kWarp); packet < kBrickPackets;
-       packet += kWarpsPerBlock) {
+  __shared__ Key<WithFaces> all_keys[kWarpsPerBlock / Warps][kBrickSamples];
+  static_assert(Warps == 1 || Warps == kWarpsPerBlock);
+  Key<WithFaces>* keys = all_keys[threadIdx.x / kWarp / Warps];
+  const size_t brick = thread_number() / kWarp / Warps;
+  if (brick >= work.bricks.count) return;
+  const Vec3i first = work.bricks.firsts[brick];
+  const BrickMask& inside = work.bricks.records[brick].inside;
+  constexpr int kTurns = kBrickPackets / Warps;
+  const int first_turn = static_cast<int>(threadIdx.x / kWarp % Warps) * kTurns;
+  uint32_t hint = kNoHint;
+  for (int turn = first_turn; turn < first_turn + kTurns; ++turn) {
+    const int packet = turn ^ turn >> 1;  // each is next to the last
     const auto sample = [&](int i) {
       return first + packet_offset(packet) + lane_offset(WarpLanes::lane(i));
     };
-    float best[WarpLanes::kEach];
-    uint32_t faces[WarpLanes::kEach];
+    PacketSearch<WarpLanes, WithFaces> search(first, packet);
     for (int i = 0; i < WarpLanes::kEach; ++i) {
-      best[i] = search_start(work.job, sample(i), inside[sample_number(sample(i))]);
-      faces[i] = UINT32_MAX;
+      search.best[i] = search_start(work.job, sample(i), inside[sample_number(sample(i))]);
+      search.faces[i] = UINT32_MAX;
     }
-    search_packet<WarpLanes>(work.job.search_tree, first, packet, best, faces);
+    walk_tree(work.job.search_tree, hint, search);
+    hint = search.last_winner;
     for (int i = 0; i < WarpLanes::kEach; ++i) {
       keys[sample_number(sample(i))] =
-          make_key<WithFaces>(faces[i] == UINT32_MAX ? kFar : best[i], faces[i]);
+          make_key<WithFaces>(fast_max(search.best[i], 0), search.faces[i]);
     }
   }
-  __syncthreads();
-  if (threadIdx.x >= kWarp) return;
-  pack_brick<WithFaces>(work, blockIdx.x, [&](int i) { return keys[i * kWarp + threadIdx.x]; });
+  if constexpr (Warps > 1) __syncthreads();
+  __syncwarp();
+  if (first_turn != 0) return;
+  pack_brick<WithFaces>(work, brick, [&](int i) { return keys[i * kWarp + threadIdx.x % kWarp]; });
 }
 
 template <bool WithFaces>
 void launch_all(GpuDevice& device, const Work& work) {
   const size_t bricks = work.bricks.count;
   if (work.job.search) {
-    return device.launch("search bricks", search_and_pack<WithFaces>, bricks * kThreadsPerBlock,
-                         work);
+    // With few triangles, no brick is slow.
+    const bool shares = work.job.triangle_count > bricks / 2;
+    return device.launch(
+        "search bricks",
+        shares ? search_and_pack<WithFaces, kWarpsPerBlock> : search_and_pack<WithFaces, 1>,
+        bricks * (shares ? kThreadsPerBlock : kWarp), work);
   }
   const uint32_t runs = work.pairs.count == 0 ? 0 : (work.pairs.count - 1) / work.run_length;
   auto* spills = device.filled<Key<WithFaces>>(size_t{runs} * kBrickSamples, 0xFF);

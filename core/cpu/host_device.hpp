@@ -14,6 +14,7 @@ class HostDevice {
  public:
   static constexpr int kBrickGrain = 64;
   static constexpr int kColumnGrain = 4096;
+  static constexpr bool kSignsOpenBricks = true;
 
   explicit HostDevice(const CpuKernels& kernels) : kernels_(kernels) {}
 
@@ -38,7 +39,7 @@ class HostDevice {
 
   template <class Body>
   void for_each_in_teams(const char* /*name*/, size_t count, const Body& body) {
-    parallel_for(count, 8, body);
+    parallel_for(count, count > 1024 ? 64 : 8, body);
   }
 
   template <class Body>
@@ -58,8 +59,11 @@ class HostDevice {
     return values[count] = static_cast<uint32_t>(total);
   }
 
-  void wind_packets(size_t count, const WindStage& stage) {
-    parallel_for(count, 16, [&](size_t packet) { kernels_.wind_packet(stage, packet); });
+  void sign_groups(size_t count, const OpenStage& stage) {
+    const Shares unsettled = {stage.slots, static_cast<uint32_t>(count), stage.slots[count]};
+    parallel_for(unsettled.total, 1, [&](size_t slot) {
+      kernels_.sign_group(stage, unsettled.item_of(static_cast<uint32_t>(slot)));
+    });
   }
 
  private:

@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "core/cpu/open_signs.hpp"
+#include "core/cpu/row_culler.hpp"
+
 namespace sdfbake {
 namespace {
 
@@ -103,44 +106,126 @@ SDFBAKE_SHARED void measure_window(const BrickTriangle& t, const Box<int32_t>& w
   }
 }
 
+// Bit 8 x + y of `rows` stands for a row along z.
+template <bool WithFaces>
+SDFBAKE_SHARED void measure_rows(const BrickTriangle& t, uint64_t rows, uint32_t face,
+                                 Nearest& nearest) {
+  for (; rows != 0; rows &= rows - 1) {
+    const int row = __builtin_ctzll(rows);
+    const auto measure = [&](int z) SDFBAKE_INLINE {
+      return squared_distance(t, Vec3i{row >> 3, row & 7, z}.as<float>());
+    };
+#pragma omp simd
+    for (int z = 0; z < kBrickSide; ++z)
+      keep_nearer<WithFaces>(nearest, 8 * row + z, measure(z), face);
+  }
+}
+
+// A dense mesh does not fit the cache, and a brick's triangles may be anywhere in it.
+SDFBAKE_SHARED void prefetch_ahead(const BakeJob& job, std::span<const uint32_t> coming) {
+  constexpr size_t kAhead = 8;
+  if (coming.size() <= 2 * kAhead) return;
+  __builtin_prefetch(job.triangles + coming[2 * kAhead]);
+  for (int k = 0; k < 3; ++k) __builtin_prefetch(job.points + job.triangles[coming[kAhead]][k]);
+}
+
 template <int Width, bool WithFaces>
 SDFBAKE_SHARED void measure_pairs(const BakeJob& job, std::span<const uint32_t> triangles,
                                   Vec3i first, Nearest& nearest) {
   std::fill_n(nearest.squared, kBrickSamples, kFar);
   if constexpr (WithFaces) std::fill_n(nearest.faces, kBrickSamples, UINT32_MAX);
+  RowCuller culler;
+  const bool culls = culler.start(job, triangles, first);
   PairLanes batch;
-  for (size_t begin = 0; begin < triangles.size(); begin += PairLanes::kSize) {
-    const auto count =
-        static_cast<int>(std::min<size_t>(PairLanes::kSize, triangles.size() - begin));
-    for (int i = 0; i < PairLanes::kSize; ++i) {
-      batch.put(i, corners_of(job.points, job.triangles[triangles[begin + lesser(i, count - 1)]]));
+  uint32_t numbers[PairLanes::kSize];
+  uint64_t rows[PairLanes::kSize];
+  for (size_t next = 0; next < triangles.size();) {
+    int count = 0;
+    for (; count < PairLanes::kSize && next < triangles.size(); ++next) {
+      if (culls) prefetch_ahead(job, triangles.subspan(next));
+      if (triangles[next] >= job.measured) continue;
+      const Corners corners = corners_of(job.points, job.triangles[triangles[next]]);
+      rows[count] = culls ? culler.rows_of(corners) : RowCuller::kAllRows;
+      if (rows[count] == 0) continue;
+      batch.put(count, corners);
+      numbers[count++] = triangles[next];
     }
+    if (count == 0) return;
+    for (int i = count; i < PairLanes::kSize; ++i) batch.put(i, batch.corners_at(0));
     batch.prepare(first);
     for (int i = 0; i < count; ++i) {
-      const uint32_t triangle = triangles[begin + i];
-      if (triangle >= job.measured) continue;
-      measure_window<Width, WithFaces>(batch.prepared(i),
-                                       window_in_brick(batch.corners_at(i), job.near_reach, first),
-                                       WithFaces ? job.face_of(triangle) : 0, nearest);
+      const uint32_t face = WithFaces ? job.face_of(numbers[i]) : 0;
+      if (rows[i] != RowCuller::kAllRows) {
+        measure_rows<WithFaces>(batch.prepared(i), rows[i], face, nearest);
+      } else {
+        measure_window<Width, WithFaces>(
+            batch.prepared(i), window_in_brick(batch.corners_at(i), job.near_reach, first), face,
+            nearest);
+      }
     }
   }
 }
 
+template <class Search>
+SDFBAKE_SHARED void walk_tree(const SearchTreeView& tree, uint32_t hint, Search& search) {
+  if (hint != kNoHint) search.measure(tree, hint);
+  search.tighten();
+  uint32_t waiting[SearchShape::kMostWaiting];
+  waiting[0] = 0;
+  for (int count = tree.shape.bottom.items > 0 ? 1 : 0; count > 0;) {
+    const uint32_t node = waiting[--count];
+    const SearchShape::Children children = tree.shape.children_of(node);
+    alignas(32) float ranks[kFan];
+    const auto rank = [&](int i)
+                          SDFBAKE_INLINE { return search.remoteness(tree.nodes[node].box(i)); };
+#pragma omp simd simdlen(8)
+    for (int i = 0; i < kFan; ++i) ranks[i] = rank(i);
+    uint32_t wanted = 0;
+    SDFBAKE_UNROLL
+    for (int i = 0; i < kFan; ++i) wanted |= ranks[i] < kFar ? 1U << i : 0;
+    wanted &= (1U << children.count) - 1;
+    for (uint32_t rest = search.is_loose() ? wanted : 0; rest != 0; rest &= rest - 1) {
+      if (!search.may_win(tree.nodes[node].box(lowest_bit(rest)))) wanted ^= 1U << lowest_bit(rest);
+    }
+    if (wanted == 0) continue;
+    if (children.are_items) {
+      bool won = false;
+      for (; wanted != 0; wanted &= wanted - 1) {
+        const uint32_t item = children.first + lowest_bit(wanted);
+        won |= item != hint && search.measure(tree, item);
+      }
+      if (won) search.tighten();
+      continue;
+    }
+    int nearest = lowest_bit(wanted);
+    while ((wanted &= wanted - 1) != 0) {
+      const int next = lowest_bit(wanted);
+      const bool is_nearer = ranks[next] < ranks[nearest];
+      waiting[count++] = children.first + (is_nearer ? nearest : next);
+      nearest = is_nearer ? next : nearest;
+    }
+    waiting[count++] = children.first + nearest;
+  }
+}
+
+template <bool WithFaces>
 SDFBAKE_SHARED void search_brick(const BakeJob& job, Vec3i first, const BrickMask& inside,
                                  Nearest& nearest) {
-  for (int packet = 0; packet < kBrickPackets; ++packet) {
-    alignas(64) float best[kPacketSamples];
-    alignas(64) uint32_t faces[kPacketSamples];
+  uint32_t hint = kNoHint;
+  for (int turn = 0; turn < kBrickPackets; ++turn) {
+    const int packet = turn ^ turn >> 1;  // each is next to the last
+    PacketSearch<HostLanes, WithFaces> search(first, packet);
     for (int lane = 0; lane < kPacketSamples; ++lane) {
       const Vec3i sample = first + packet_offset(packet) + lane_offset(lane);
-      best[lane] = search_start(job, sample, inside[sample_number(sample)]);
-      faces[lane] = UINT32_MAX;
+      search.best[lane] = search_start(job, sample, inside[sample_number(sample)]);
+      search.faces[lane] = UINT32_MAX;
     }
-    search_packet<HostLanes>(job.search_tree, first, packet, best, faces);
+    walk_tree(job.search_tree, hint, search);
+    hint = search.last_winner;
     for (int lane = 0; lane < kPacketSamples; ++lane) {
       const int n = sample_number(packet_offset(packet) + lane_offset(lane));
-      nearest.squared[n] = faces[lane] == UINT32_MAX ? kFar : best[lane];
-      nearest.faces[n] = faces[lane];
+      nearest.squared[n] = greater(search.best[lane], 0.0F);
+      nearest.faces[n] = search.faces[lane];
     }
   }
 }
@@ -186,8 +271,10 @@ SDFBAKE_SHARED void finish_brick(const BakeJob& job, const SignedRegion& region,
   const Vec3i first = region.bricks.firsts[index];
   Brick& brick = region.bricks.records[index];
   Nearest nearest;
-  if (job.search) {
-    search_brick(job, first, brick.inside, nearest);
+  if (job.search && job.with_faces) {
+    search_brick<true>(job, first, brick.inside, nearest);
+  } else if (job.search) {
+    search_brick<false>(job, first, brick.inside, nearest);
   } else {
     const uint32_t* starts = region.bricks.pair_starts + index;
     const std::span triangles(region.pairs.triangles + starts[0], starts[1] - starts[0]);
@@ -212,7 +299,7 @@ bool has_avx2() {
 SDFBAKE_AVX2 void finish_avx2(const BakeJob& job, const SignedRegion& region, size_t brick) {
   finish_brick<8>(job, region, brick);
 }
-SDFBAKE_AVX2 void wind_avx2(const WindStage& stage, size_t packet) { stage.run<HostLanes>(packet); }
+SDFBAKE_AVX2 void sign_avx2(const OpenStage& stage, size_t group) { sign_group(stage, group); }
 
 bool has_avx512() {
   return has_avx2() && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
@@ -221,23 +308,21 @@ bool has_avx512() {
 SDFBAKE_AVX512 void finish_avx512(const BakeJob& job, const SignedRegion& region, size_t brick) {
   finish_brick<16>(job, region, brick);
 }
-SDFBAKE_AVX512 void wind_avx512(const WindStage& stage, size_t packet) {
-  stage.run<HostLanes>(packet);
-}
+SDFBAKE_AVX512 void sign_avx512(const OpenStage& stage, size_t group) { sign_group(stage, group); }
 #endif
 
 bool always() { return true; }
 void finish_portable(const BakeJob& job, const SignedRegion& region, size_t brick) {
   finish_brick<8>(job, region, brick);
 }
-void wind_portable(const WindStage& stage, size_t packet) { stage.run<HostLanes>(packet); }
+void sign_portable(const OpenStage& stage, size_t group) { sign_group(stage, group); }
 
 constexpr std::array kKernels = {
 #ifdef __x86_64__
-    CpuKernels{"avx512", has_avx512, finish_avx512, wind_avx512},
-    CpuKernels{"avx2", has_avx2, finish_avx2, wind_avx2},
+    CpuKernels{"avx512", has_avx512, finish_avx512, sign_avx512},
+    CpuKernels{"avx2", has_avx2, finish_avx2, sign_avx2},
 #endif
-    CpuKernels{"portable", always, finish_portable, wind_portable},
+    CpuKernels{"portable", always, finish_portable, sign_portable},
 };
 
 }  // namespace

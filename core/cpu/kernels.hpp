@@ -13,7 +13,7 @@ struct CpuKernels {
   bool (*is_supported)();
   // Fills in a chosen brick's record. Its `values` and `faces` point to room for 512 each.
   void (*finish_brick)(const BakeJob& job, const SignedRegion& region, size_t brick);
-  void (*wind_packet)(const WindStage& stage, size_t packet);
+  void (*sign_group)(const OpenStage& stage, size_t group);
 };
 
 // Best first; the last runs anywhere.

@@ -63,7 +63,10 @@ Distances measure(const BakeJob& job, const SampleBox& slab) {
 }
 
 // By the (x, y, 0) of each vertical line of samples.
-using Crossings = std::map<Vec3i, std::vector<Crossing>>;
+struct BodyCrossing : Crossing {
+  uint32_t body;  // as in Surface::folded
+};
+using Crossings = std::map<Vec3i, std::vector<BodyCrossing>>;
 
 Crossings cross(const BakeJob& job, const SampleBox& slab) {
   Crossings crossings;
@@ -73,7 +76,8 @@ Crossings cross(const BakeJob& job, const SampleBox& slab) {
     window.low.z = window.high.z = 0;
     for_each_cell(window, 1, [&](Vec3i column) {
       const Crossing crossing = cross_column(t, column.x * kSnap, column.y * kSnap);
-      if (crossing.direction != 0) crossings[column].push_back(crossing);
+      if (crossing.direction == 0) return;
+      crossings[column].push_back({crossing, job.folded == nullptr ? 0 : job.folded[i]});
     });
   }
   return crossings;
@@ -114,9 +118,15 @@ class Reference {
     const Crossings& crossings = slab_of(sample).crossings;
     const auto column = crossings.find({sample.x, sample.y, 0});
     if (column == crossings.end()) return 0;
+    // The crossings are in the order of the triangles, so each body's stand together.
+    const std::vector<BodyCrossing>& all = column->second;
     int sum = 0;
-    for (const Crossing& crossing : column->second) {
-      if (sample.z * kSnap < crossing.z) sum += crossing.direction;
+    int of_body = 0;
+    for (size_t i = 0; i < all.size(); ++i) {
+      if (sample.z * kSnap < all[i].z) of_body += all[i].direction;
+      if (i + 1 < all.size() && all[i + 1].body == all[i].body) continue;
+      sum += all[i].body == 0 ? of_body : greater(of_body, 0);
+      of_body = 0;
     }
     return sum;
   }
@@ -148,7 +158,8 @@ class Reference {
       }
       for (int i = 0; i < kPacketSamples; ++i) {
         if (!job_.box.holds(packet + lane_offset(i))) continue;
-        const OutsideCounts outside = of_packet.settled() ? of_packet : outside_counts(windings[i]);
+        const OutsideCounts outside =
+            of_packet.settled() ? of_packet : outside_counts(windings[i], job_.caps.rule);
         inside.set(sample_number(packet + lane_offset(i)), outside.inside(counts[i]));
         overlap_ = overlap_ || outside.inside_twice(counts[i]);
       }

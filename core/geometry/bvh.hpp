@@ -56,10 +56,4 @@ struct TreeShape {
   }
 };
 
-struct BoxTreeView {
-  TreeShape shape;
-  const Box<float>* node_boxes;
-  const Box<float>* item_boxes;
-};
-
 }  // namespace sdfbake

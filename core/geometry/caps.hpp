@@ -47,10 +47,13 @@ struct CapNode {
   float first_error, second_error;
 };
 
+enum class InsideIs { kNonZero, kPositive };  // the winding number
+
 struct CapTreeView {
   TreeShape shape;
   const CapNode* nodes;
   const Cap* caps;
+  InsideIs rule = InsideIs::kNonZero;
 };
 
 // The counts N that mean outside.
@@ -63,8 +66,9 @@ struct OutsideCounts {
   SDFBAKE_SHARED bool inside_twice(int count) const { return count < low - 1 || count > high + 1; }
 };
 
-SDFBAKE_SHARED OutsideCounts outside_counts(float cap_winding) {
-  return {round_up(cap_winding - kInsideFrom), round_down(cap_winding + kInsideFrom)};
+SDFBAKE_SHARED OutsideCounts outside_counts(float cap_winding, InsideIs rule) {
+  return {rule == InsideIs::kPositive ? INT32_MIN / 2 : round_up(cap_winding - kInsideFrom),
+          round_down(cap_winding + kInsideFrom)};
 }
 
 // Whether an error of this size could put a count on the wrong side by more than the slack.
@@ -106,8 +110,8 @@ SDFBAKE_SHARED float walk_caps(const CapTreeView& tree, Vec3f centre, float radi
 
 // Adds one cap's winding number at each of a packet's samples.
 template <class Lanes>
-SDFBAKE_SHARED void add_cap(const Cap& cap, Vec3i first, const LaneOffsets<Lanes>& offsets,
-                            float* __restrict windings) {
+SDFBAKE_SHARED void add_cap(const Cap& cap, Vec3i first, const Lanes& lanes,
+                            const LaneOffsets<Lanes>& offsets, float* __restrict windings) {
   Vec3f a, b, c;
   cap.seen_from(first * kSnap, a, b, c);
   int delicate[Lanes::kEach];
@@ -121,9 +125,30 @@ SDFBAKE_SHARED void add_cap(const Cap& cap, Vec3i first, const LaneOffsets<Lanes
   if (any_delicate == 0) return;
   for (int i = 0; i < Lanes::kEach; ++i) {
     if (delicate[i] == 0) continue;
-    const Vec3i sample = first + lane_offset(Lanes::lane(i));
+    const Vec3i sample = first + lane_offset(lanes.lane(i));
     windings[i] += static_cast<float>(careful_winding(cap.corners, sample * kSnap));
   }
+}
+
+// W at some samples of a packet, and the bound on its error.
+template <class Lanes>
+SDFBAKE_SHARED float sum_caps(const CapTreeView& tree, Vec3i first, float tolerance,
+                              const Lanes& lanes, float* __restrict windings) {
+  const LaneOffsets<Lanes> offsets({0, 0, 0}, lanes);
+  for (int i = 0; i < Lanes::kEach; ++i) windings[i] = 0;
+  return walk_caps(
+      tree, first.as<float>() + 1.5F, kPacketRadius, tolerance,
+      [&](const CapNode& shared_node, float /*gap*/) SDFBAKE_INLINE {
+        const CapNode node = shared_node;
+        const Vec3f centre = node.centre - first.as<float>();
+        for (int i = 0; i < Lanes::kEach; ++i) {
+          windings[i] += dipole_winding(node, centre - offsets[i]);
+        }
+      },
+      [&](const Cap* caps, uint32_t count) SDFBAKE_INLINE {
+        for (uint32_t i = 0; i < count; ++i) add_cap(caps[i], first, lanes, offsets, windings);
+      },
+      []() SDFBAKE_INLINE { return false; });
 }
 
 // W at each of this thread's samples of a packet, finely enough to tell the side given its count.
@@ -131,24 +156,9 @@ SDFBAKE_SHARED void add_cap(const Cap& cap, Vec3i first, const LaneOffsets<Lanes
 template <class Lanes>
 SDFBAKE_SHARED void wind_packet(const CapTreeView& tree, const Box<int32_t>& box, Vec3i first,
                                 const int* counts, float* __restrict windings) {
-  constexpr float kRadius = 2.6F;  // half the packet's diagonal
-  const LaneOffsets<Lanes> offsets({0, 0, 0});
   float tolerance = kFirstTolerance;
   while (true) {
-    for (int i = 0; i < Lanes::kEach; ++i) windings[i] = 0;
-    const float error = walk_caps(
-        tree, first.as<float>() + 1.5F, kRadius, tolerance,
-        [&](const CapNode& shared_node, float /*gap*/) SDFBAKE_INLINE {
-          const CapNode node = shared_node;
-          const Vec3f centre = node.centre - first.as<float>();
-          for (int i = 0; i < Lanes::kEach; ++i) {
-            windings[i] += dipole_winding(node, centre - offsets[i]);
-          }
-        },
-        [&](const Cap* caps, uint32_t count) SDFBAKE_INLINE {
-          for (uint32_t i = 0; i < count; ++i) add_cap(caps[i], first, offsets, windings);
-        },
-        []() SDFBAKE_INLINE { return false; });
+    const float error = sum_caps(tree, first, tolerance, Lanes(), windings);
     bool doubt = false;
     for (int i = 0; i < Lanes::kEach; ++i) {
       doubt = doubt || (in_doubt(windings[i], counts[i], error) &&

@@ -8,6 +8,8 @@ namespace sdfbake {
 
 // Between a block and a brick, cells of this side get their own try at settling the sign.
 constexpr int kGroupSide = 32;
+constexpr int kGroupBricks = 64;
+constexpr int kBlockGroups = 64;
 
 // W at a ball's centre, and two bounds on its gradient throughout the ball. One treats the caps as
 // a sheet of dipoles and suits a mesh full of cracks; the other treats the rim as a current, and
@@ -126,7 +128,7 @@ SDFBAKE_SHARED OutsideCounts settle_cell(const CapTreeView& tree, const Box<int3
   if (variation() > 0.5F || in_doubt(winding, error + variation() + clearance)) {
     return OutsideCounts::unsettled();
   }
-  return outside_counts(winding);
+  return outside_counts(winding, tree.rule);
 }
 
 }  // namespace sdfbake

@@ -16,6 +16,15 @@ struct CapTree {
   CapTreeView view() const { return {shape, nodes.data(), caps.data()}; }
 };
 
+// Another way to the same winding number, for a mesh with long open parts such as bars. Those are
+// their own caps, which is slow to sum. Here they are closed at their ends instead: the winding
+// number is the usual crossing count, plus that of `closed`, less `caps`. Empty if nothing is
+// gained.
+struct Shortcut {
+  Buffer<Triangle> closed;
+  CapTree caps;
+};
+
 // `rims` holds Cap::rim for each triangle.
 CapTree build_cap_tree(std::span<const Vec3d> points, std::span<const Triangle> caps,
                        std::span<const uint8_t> rims);

@@ -20,6 +20,10 @@ struct Blocks {
   SDFBAKE_SHARED size_t cell_of(Vec3i sample) const {
     return size_t{slots[region.entry_of(sample)]} * kBlockBricks + brick_number(sample);
   }
+  SDFBAKE_SHARED Vec3i first_of_group(size_t group) const {
+    return firsts[group / kBlockGroups] +
+           lane_offset(static_cast<int>(group % kBlockGroups)) * kGroupSide;
+  }
   SDFBAKE_SHARED Vec3i first_of(size_t cell) const {
     return firsts[cell / kBlockBricks] + brick_offset(static_cast<int>(cell % kBlockBricks));
   }
@@ -65,7 +69,7 @@ Blocks choose_blocks(Device& device, const BakeJob& job, const Shares& windows,
         const Vec3i first = region.first_of(static_cast<uint32_t>(entry));
         const Box<int32_t> part = region.part_of(first, kBlockSide);
         const OutsideCounts outside =
-            job.is_open() ? settle_cell(job.caps, part) : OutsideCounts{0, 0};
+            job.is_open() ? settle_cell(job.caps, part) : job.closed_outside();
         const bool inside = outside.inside(columns.count(part.low));
         const bool chosen = slots[entry] != 0 || !outside.settled() ||
                             needs_samples(job, cell_at(first, kBlockSide), inside) ||

@@ -25,32 +25,72 @@ SDFBAKE_SHARED OutsideCounts settle_within(const BakeJob& job, OutsideCounts aro
   return around.settled() ? around : settle_cell(job.caps, cell_at(first, side).within(job.box));
 }
 
-// For each cell; null for a closed mesh.
+// The number, in its block, of the group that holds a sample; and in that group, of its brick.
+SDFBAKE_SHARED int group_number(Vec3i at) {
+  return (at.x >> 5 & 3) << 4 | (at.y >> 5 & 3) << 2 | (at.z >> 5 & 3);
+}
+SDFBAKE_SHARED int number_in_group(Vec3i at) { return group_number(at * 4); }
+
+// For a device that signs the bricks of unsettled groups by itself: see core/cpu/open_signs.hpp.
+struct OpenStage {
+  BakeJob job;
+  Columns columns, shortcut;
+  Blocks blocks;
+  Pairs pairs;
+  const uint32_t* slots;  // for each group: the running count of unsettled ones
+  OutsideCounts* cells;
+  BrickMask* masks;  // for each brick of those groups
+  uint32_t* overlap;
+};
+
+// What an open mesh's cells have settled on. All null for a closed mesh.
+struct OpenCells {
+  const OutsideCounts* outside = nullptr;
+  // As in OpenStage; null unless the device signs open bricks.
+  const uint32_t* slots = nullptr;
+  const BrickMask* masks = nullptr;
+};
+
 template <class Device>
-const OutsideCounts* settle_cells(Device& device, const BakeJob& job, const Blocks& blocks) {
-  if (!job.is_open()) return nullptr;
-  auto* groups = device.template allocate<OutsideCounts>(size_t{blocks.count} * 64);
+OpenCells settle_cells(Device& device, const BakeJob& job, const Columns& columns,
+                       const Blocks& blocks, const Pairs& pairs, uint32_t* overlap) {
+  if (!job.is_open()) return {};
+  const size_t group_count = size_t{blocks.count} * kBlockGroups;
+  auto* groups = device.template allocate<OutsideCounts>(group_count);
   device.for_each_in_teams(
-      "settle groups", size_t{blocks.count} * 64, SDFBAKE_STAGE(size_t i) {
-        const Vec3i first =
-            blocks.firsts[i / 64] + lane_offset(static_cast<int>(i % 64)) * kGroupSide;
-        groups[i] = settle_within(job, blocks.outside[i / 64], first, kGroupSide);
+      "settle groups", group_count, SDFBAKE_STAGE(size_t i) {
+        groups[i] = settle_within(job, blocks.outside[i / kBlockGroups], blocks.first_of_group(i),
+                                  kGroupSide);
       });
   auto* cells = device.template allocate<OutsideCounts>(blocks.cells());
+  constexpr bool kSignsLater = Device::kSignsOpenBricks;
   device.for_each_in_teams(
       "settle bricks", blocks.cells(), SDFBAKE_STAGE(size_t cell) {
         const Vec3i first = blocks.first_of(cell);
-        const int group = (first.x >> 5 & 3) << 4 | (first.y >> 5 & 3) << 2 | (first.z >> 5 & 3);
-        cells[cell] =
-            settle_within(job, groups[cell / kBlockBricks * 64 + group], first, kBrickSide);
+        const OutsideCounts around =
+            groups[cell / kBlockBricks * kBlockGroups + group_number(first)];
+        cells[cell] = kSignsLater ? around : settle_within(job, around, first, kBrickSide);
       });
-  return cells;
+  if constexpr (Device::kSignsOpenBricks) {
+    auto* slots = device.template allocate<uint32_t>(group_count + 1);
+    for (size_t i = 0; i < group_count; ++i) slots[i] = groups[i].settled() ? 0 : 1;
+    auto* masks =
+        device.template allocate<BrickMask>(size_t{device.scan(slots, group_count)} * kGroupBricks);
+    BakeJob shortcut = job;
+    shortcut.closed = job.shortcut;
+    shortcut.closed_count = job.shortcut_count;
+    device.sign_groups(group_count, {job, columns, list_crossings(device, shortcut, columns.region),
+                                     blocks, pairs, slots, cells, masks, overlap});
+    return {cells, slots, masks};
+  } else {
+    return {cells};
+  }
 }
 
 template <class Device>
 Bricks choose_bricks(Device& device, const BakeJob& job, const Columns& columns,
-                     const Blocks& blocks, const Pairs& pairs) {
-  const OutsideCounts* cell_outside = settle_cells(device, job, blocks);
+                     const Blocks& blocks, const Pairs& pairs, const OpenCells& open) {
+  const OutsideCounts* cell_outside = open.outside;
   const size_t rows = blocks.cells() / 16;
   auto* chosen_rows = device.template allocate<uint16_t>(rows);
   auto* inside_rows = device.template allocate<uint16_t>(rows);
@@ -67,7 +107,7 @@ Bricks choose_bricks(Device& device, const BakeJob& job, const Columns& columns,
         for (int k = 0; k < 16; ++k) {
           const size_t cell = row * 16 + k;
           const Box<int32_t> brick = cell_at(row_first + Vec3i{0, 0, k * kBrickSide}, kBrickSide);
-          const OutsideCounts outside = job.is_open() ? cell_outside[cell] : OutsideCounts{0, 0};
+          const OutsideCounts outside = job.is_open() ? cell_outside[cell] : job.closed_outside();
           if (pairs.starts[cell] != pairs.starts[cell + 1] || !outside.settled()) {
             chosen |= 1U << k;
             counted = false;
@@ -91,6 +131,7 @@ Bricks choose_bricks(Device& device, const BakeJob& job, const Columns& columns,
   auto* firsts = device.template allocate<Vec3i>(count);
   auto* pair_starts = device.template allocate<uint32_t>(size_t{count} + 1);
   auto* outside = job.is_open() ? device.template allocate<OutsideCounts>(count) : nullptr;
+  auto* records = device.template allocate<Brick>(count);
   device.for_each(
       "list bricks", rows, SDFBAKE_STAGE(size_t row) {
         if (row == 0) pair_starts[count] = pairs.count;
@@ -100,15 +141,13 @@ Bricks choose_bricks(Device& device, const BakeJob& job, const Columns& columns,
           firsts[brick] = blocks.first_of(cell);
           pair_starts[brick] = pairs.starts[cell];
           if (outside != nullptr) outside[brick] = cell_outside[cell];
+          if (open.masks == nullptr || cell_outside[cell].settled()) continue;
+          const size_t slot =
+              open.slots[cell / kBlockBricks * kBlockGroups + group_number(firsts[brick])];
+          records[brick].inside = open.masks[slot * kGroupBricks + number_in_group(firsts[brick])];
         }
       });
-  return {count,
-          chosen_rows,
-          inside_rows,
-          firsts,
-          pair_starts,
-          outside,
-          device.template allocate<Brick>(count)};
+  return {count, chosen_rows, inside_rows, firsts, pair_starts, outside, records};
 }
 
 }  // namespace sdfbake

@@ -47,6 +47,28 @@ struct Columns {
   }
 };
 
+// A body that folds through itself winds negatively in places, where it would take space from its
+// neighbours. This takes out the crossings that lead into and out of those places. `bodies` has
+// Surface::folded for each link, and is used up.
+SDFBAKE_SHARED void unfold_column(ColumnLink* links, uint32_t list, uint32_t* bodies) {
+  constexpr uint32_t kTakeOut = 1U << 31;
+  for (uint32_t at = list; at != 0; at = links[at].next) {
+    if (bodies[at] == 0) continue;
+    // Crossings between the same two samples may come in any order: their sum is the same.
+    int above = 0;
+    for (uint32_t other = list; other != 0; other = links[other].next) {
+      const int rise = links[other].top() - links[at].top();
+      const bool counts =
+          (bodies[other] & ~kTakeOut) == bodies[at] && (rise > 0 || (rise == 0 && other < at));
+      above += counts ? links[other].direction() : 0;
+    }
+    if (lesser(above, above + links[at].direction()) < 0) bodies[at] |= kTakeOut;
+  }
+  for (uint32_t at = list; at != 0; at = links[at].next) {
+    if ((bodies[at] & kTakeOut) != 0) links[at].top_and_direction = INT32_MIN / 2;  // below all
+  }
+}
+
 template <class Device>
 Columns list_crossings(Device& device, const BakeJob& job, const Region& region) {
   Columns columns = {region, nullptr, nullptr, nullptr};
@@ -80,6 +102,8 @@ Columns list_crossings(Device& device, const BakeJob& job, const Region& region)
   columns.slots = slots;
   columns.heads = device.template zeroed<uint32_t>(slot_count * kBlockSide * kBlockSide);
   columns.links = device.template allocate<ColumnLink>(link_count + 1);
+  const uint32_t* folded = job.folded;
+  auto* bodies = folded == nullptr ? nullptr : device.template allocate<uint32_t>(link_count + 1);
   device.for_each_share(
       "link crossings", shares, SDFBAKE_STAGE(uint32_t n, uint32_t i, uint32_t share) {
         uint32_t link = first_links[n];
@@ -87,10 +111,16 @@ Columns list_crossings(Device& device, const BakeJob& job, const Region& region)
         ColumnSweep(snap(corners_of(points, closed[i])), region.box, kGrain)
             .for_each(share, [&](int x, int y, const Crossing& crossing) {
               ++link;
+              if (folded != nullptr) bodies[link] = folded[i];
               columns.links[link] = {
                   2 * last_sample_below(crossing) + (crossing.direction > 0 ? 1 : 0),
                   exchange(columns.head_at(x, y), link)};
             });
+      });
+  device.for_each(
+      "unfold columns", folded == nullptr ? 0 : slot_count * kBlockSide * kBlockSide,
+      SDFBAKE_STAGE(size_t column) {
+        unfold_column(columns.links, columns.heads[column], bodies);
       });
   return columns;
 }

@@ -1,6 +1,8 @@
 #include "core/pipeline/compute_field.hpp"
 
+#include "core/pipeline/layers.hpp"
 #include "core/support/scope.hpp"
+#include "core/surface/losses.hpp"
 
 namespace sdfbake {
 namespace {
@@ -16,12 +18,25 @@ void set_open_limits(SparseField& field) {
   if (outside_open) field.outside_limit = limit;
 }
 
+const char* why_no_inside(const Plan& plan) {
+  if (!plan.find_inside || plan.offset_voxels < 0) {
+    return "no sample is inside at this --offset; use a larger one, or a higher resolution";
+  }
+  if (plan.solid) return "no sample is inside; use a larger --thickness, or a higher resolution";
+  if (plan.trust_normals) {
+    return "no sample is inside: the mesh faces inward, is open, or is thinner than a voxel; use "
+           "--solid, or leave out --trust-normals";
+  }
+  return "no sample is inside: the mesh is open, or thinner than a voxel; use --solid, or "
+         "--unsigned for plain distances";
+}
+
 }  // namespace
 
 Computed compute_field(const Surface& surface, const Plan& plan, Backend& backend,
                        Warnings& warnings) {
   report_progress(kMeasuring);
-  Computed computed = backend.compute(surface, plan);
+  Computed computed = compute_layers(surface, plan, backend);
   set_open_limits(computed.field);
   if (computed.found_overlap && !plan.unite) {
     warnings.add("overlap",
@@ -29,13 +44,9 @@ Computed compute_field(const Surface& surface, const Plan& plan, Backend& backen
                  "leave those out");
   }
   if (plan.layout.is_signed && !plan.crops && !has_inside(computed.field)) {
-    warnings.add("no-inside",
-                 plan.find_inside && plan.offset_voxels >= 0
-                     ? "no sample is inside: the mesh is open, or thinner than a voxel; use "
-                       "--unsigned, with --offset for a shell, or a higher resolution"
-                     : "no sample is inside at this --offset; use a larger one, or a higher "
-                       "resolution");
+    warnings.add("no-inside", why_no_inside(plan));
   }
+  if (!warnings.has("no-inside")) warn_of_losses(surface, plan, computed.field, warnings);
   return computed;
 }
 

@@ -30,10 +30,17 @@ struct BakeJob {
   const int32_t* faces;
   const Triangle* closed;
   uint32_t closed_count;
+  const uint32_t* folded;
   CapTreeView caps;
+  // Only the host reads these.
+  const Triangle* shortcut;
+  uint32_t shortcut_count;
+  CapTreeView shortcut_caps;
   SearchTreeView search_tree;
 
   SDFBAKE_SHARED bool is_open() const { return caps.shape.items > 0; }
+  // The counts that mean outside where there are no caps.
+  SDFBAKE_SHARED OutsideCounts closed_outside() const { return outside_counts(0, caps.rule); }
   SDFBAKE_SHARED float reach(bool inside) const { return inside ? inside_reach : outside_reach; }
   SDFBAKE_SHARED uint32_t face_of(uint32_t triangle) const {
     return faces == nullptr ? triangle : static_cast<uint32_t>(faces[triangle]);
@@ -54,12 +61,11 @@ BakeJob make_job(const Surface& surface, const Plan& plan, Place place) {
   job.faces = job.with_faces ? place(std::span(surface.faces)) : nullptr;
   job.closed = place(std::span(surface.closed));
   job.closed_count = static_cast<uint32_t>(surface.closed.size());
+  job.folded = place(std::span(surface.folded));
   job.caps = {surface.caps.shape, place(std::span(surface.caps.nodes)),
-              place(std::span(surface.caps.caps))};
-  const BoxTree& tree = surface.search_tree;
-  job.search_tree = {
-      {tree.shape, place(std::span(tree.node_boxes)), place(std::span(tree.item_boxes))},
-      place(std::span(surface.search_items))};
+              place(std::span(surface.caps.caps)), plan.inside_is()};
+  job.search_tree = {surface.search.shape, place(std::span(surface.search.nodes)),
+                     place(std::span(surface.search.items))};
   return job;
 }
 

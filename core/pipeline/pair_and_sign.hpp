@@ -20,8 +20,11 @@ SignedRegion pair_and_sign(Device& device, const BakeJob& job, const Region& reg
   const Blocks blocks = choose_blocks(device, job, windows, columns);
   const Pairs pairs =
       job.search ? pair_by_search(device, job, blocks) : pair_windows(device, job, windows, blocks);
-  const Bricks bricks = choose_bricks(device, job, columns, blocks, pairs);
-  return {blocks, pairs, bricks, sign_samples(device, job, columns, bricks)};
+  auto* overlap = device.template zeroed<uint32_t>(1);
+  const OpenCells open = settle_cells(device, job, columns, blocks, pairs, overlap);
+  const Bricks bricks = choose_bricks(device, job, columns, blocks, pairs, open);
+  sign_samples(device, job, columns, bricks, overlap);
+  return {blocks, pairs, bricks, overlap};
 }
 
 // The samples of a brick that a triangle can reach, counted from the brick's first.

@@ -65,7 +65,7 @@ struct WindStage {
     float windings[Lanes::kEach];
     wind_packet<Lanes>(caps, columns.region.box, first, counts, windings);
     for (int i = 0; i < Lanes::kEach; ++i) {
-      const OutsideCounts outside = outside_counts(windings[i]);
+      const OutsideCounts outside = outside_counts(windings[i], caps.rule);
       if (!outside.inside(counts[i])) continue;
       const Vec3i sample = first + lane_offset(Lanes::lane(i));
       const int n = sample_number(sample);
@@ -75,12 +75,12 @@ struct WindStage {
   }
 };
 
-// Returns a flag that is set if some sample is inside twice over.
+// Raises `overlap` if some sample is inside twice over.
 template <class Device>
-const uint32_t* sign_samples(Device& device, const BakeJob& job, const Columns& columns,
-                             const Bricks& bricks) {
-  auto* overlap = device.template zeroed<uint32_t>(1);
-  const size_t packet_count = job.is_open() ? size_t{bricks.count} * kBrickPackets : 0;
+void sign_samples(Device& device, const BakeJob& job, const Columns& columns, const Bricks& bricks,
+                  uint32_t* overlap) {
+  const bool by_packets = job.is_open() && !Device::kSignsOpenBricks;
+  const size_t packet_count = by_packets ? size_t{bricks.count} * kBrickPackets : 0;
   auto* packets = device.template allocate<OutsideCounts>(packet_count);
   device.for_each_in_teams(
       "settle packets", packet_count, SDFBAKE_STAGE(size_t i) {
@@ -95,13 +95,15 @@ const uint32_t* sign_samples(Device& device, const BakeJob& job, const Columns& 
         const size_t brick = i / kBrickSide;
         const auto x = static_cast<int>(i % kBrickSide);
         const Vec3i first = bricks.firsts[brick];
+        const OutsideCounts of_brick = job.is_open() ? bricks.outside[brick] : job.closed_outside();
+        if (!by_packets && !of_brick.settled()) return;  // it has its signs
         const uint32_t* heads = columns.head_at(first.x + x, first.y);
         uint64_t word = 0;
         bool twice = false;
         for (int y = 0; y < kBrickSide && (heads != nullptr || job.is_open()); ++y) {
           const size_t packet = brick * kBrickPackets + (x & 4) + (y >> 2) * 2;
-          const OutsideCounts lower = job.is_open() ? packets[packet] : OutsideCounts{0, 0};
-          const OutsideCounts upper = job.is_open() ? packets[packet + 1] : OutsideCounts{0, 0};
+          const OutsideCounts lower = by_packets ? packets[packet] : of_brick;
+          const OutsideCounts upper = by_packets ? packets[packet + 1] : of_brick;
           const uint32_t list = heads == nullptr ? 0 : heads[y];
           word |= uint64_t{inside_row(columns, list, first.z, lower, upper, twice)} << 8 * y;
         }
@@ -109,8 +111,9 @@ const uint32_t* sign_samples(Device& device, const BakeJob& job, const Columns& 
         if (twice) raise_flag(overlap);
       });
 
-  device.wind_packets(packet_count, WindStage{job.caps, columns, bricks, packets, overlap});
-  return overlap;
+  if constexpr (!Device::kSignsOpenBricks) {
+    device.wind_packets(packet_count, WindStage{job.caps, columns, bricks, packets, overlap});
+  }
 }
 
 }  // namespace sdfbake

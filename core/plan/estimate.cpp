@@ -9,7 +9,7 @@ namespace sdfbake {
 namespace {
 
 // How many cores an H100 stands for, in walking trees.
-constexpr double kCoresPerGpu = 300;
+constexpr double kCoresPerGpu = 500;
 
 double volume_of(const Box<double>& box) {
   const Vec3d size = box.high - box.low;
@@ -76,7 +76,7 @@ Estimate estimate_bake(const MeshMeasures& mesh, const Box<double>& mesh_voxels,
 
   // Nanoseconds for each unit, fitted to the benchmark; see docs/performance.md.
   const double searched = plan.search ? estimate.bricks * kBrickSamples : 0;
-  const double search_work = searched * (30 + 1.6 * std::sqrt(shape.triangles));
+  const double search_work = searched * (35 + 0.9 * std::sqrt(shape.triangles));
   estimate.cpu_seconds = 1e-9 * (pairs * 160 + estimate.bricks * 3000 + search_work);
   estimate.gpu_seconds = 1e-9 * (1e6 + shape.triangles * 10 + estimate.active_voxels * 0.4 +
                                  search_work / kCoresPerGpu);

@@ -13,6 +13,8 @@ namespace sdfbake {
 namespace {
 
 constexpr double kMaxBoxSamples = 20'000;
+// Just over the square root of 3, so that a sheet holds samples at any angle and nothing leaks.
+constexpr double kDefaultThicknessVoxels = 1.75;
 constexpr double kMaxIndex = 0x1p40;
 
 [[noreturn]] void refuse(const std::string& cause, const std::string& remedy) {
@@ -67,6 +69,11 @@ Box<double> round_outward(const Box<double>& box) {
           {std::ceil(box.high.x), std::ceil(box.high.y), std::ceil(box.high.z)}};
 }
 
+// How far the surface may move outward, in voxels.
+double growth_of(const Plan& plan) {
+  return greater(plan.offset_voxels + plan.thickness_voxels / 2, 0.0);
+}
+
 // Whole numbers, but still in double: they may be far past any limit.
 Box<double> choose_box(const Box<double>& mesh_voxels, const Plan& plan,
                        const GridOptions& options) {
@@ -85,8 +92,8 @@ Box<double> choose_box(const Box<double>& mesh_voxels, const Plan& plan,
     return {inward.high, inward.low};
   }
   const double band = plan.layout.band.outside_voxels;
-  const double margin = (band == kNoLimit ? options.padding.value_or(kDefaultPadding) : band) +
-                        greater(plan.offset_voxels, 0.0);
+  const double margin =
+      (band == kNoLimit ? options.padding.value_or(kDefaultPadding) : band) + growth_of(plan);
   return round_outward(mesh_voxels.grown(margin));
 }
 
@@ -178,7 +185,15 @@ Plan plan_bake(const MeshMeasures& mesh, const BakeOptions& options, Warnings& w
   plan.scale = options.scale;
   plan.offset_voxels = options.offset_voxels.value_or(options.offset.value_or(0) / grid.voxel_size);
   plan.find_inside = !options.is_unsigned;
-  plan.unite = options.unite;
+  plan.solid = options.solid;
+  plan.fill_cavities = options.fill_cavities;
+  plan.trust_normals = options.trust_normals;
+  if (options.solid) {
+    plan.thickness_voxels = options.thickness
+                                ? *options.thickness / grid.voxel_size
+                                : options.thickness_voxels.value_or(kDefaultThicknessVoxels);
+  }
+  plan.unite = options.unite || options.solid;
   plan.fill_holes = options.fill_holes;
   plan.layout.is_signed = plan.find_inside || has_offset(options);
   plan.layout.has_faces = options.closest_face;
@@ -189,6 +204,12 @@ Plan plan_bake(const MeshMeasures& mesh, const BakeOptions& options, Warnings& w
            "use a smaller offset or a larger voxel size");
   }
 
+  if (!(plan.thickness_voxels <= kMaxBoxSamples)) {
+    refuse(fmt::format("a thickness of {:.6g} voxels is past the limit of {}",
+                       plan.thickness_voxels, kMaxBoxSamples),
+           "use a smaller thickness or a larger voxel size");
+  }
+
   const Box<double> mesh_voxels = in_voxels(bounds, grid);
   const bool like_dense = like && !like->box.empty();
   const Box<double> box =
@@ -196,14 +217,17 @@ Plan plan_bake(const MeshMeasures& mesh, const BakeOptions& options, Warnings& w
   check_limits(mesh_voxels, box, !(like_dense || wanted.fit || wanted.dims || wanted.bounds_world),
                grid.voxel_size);
   grid.box = box.as<int64_t>();
-  plan.crops = !box.grown(0.01).holds(mesh_voxels.grown(greater(plan.offset_voxels, 0.0)));
+  plan.crops = !box.grown(0.01).holds(mesh_voxels.grown(
+      options.thickness || options.thickness_voxels ? growth_of(plan)
+                                                    : greater(plan.offset_voxels, 0.0)));
   if (plan.crops && like_dense) {
     warnings.add("leaves-box", "the mesh leaves the box of the --like field, and is cut off there");
   } else if (plan.crops && wanted.fit) {
     warnings.add("leaves-box",
-                 fmt::format("the offset surface leaves the box of --fit, and is cut off there; "
-                             "use a --padding above the offset, now {}",
-                             voxels_text(plan.offset_voxels, 3)));
+                 fmt::format("the {0} surface leaves the box of --fit, and is cut off there; use a "
+                             "--padding above the {1}, now {2}",
+                             plan.solid ? "grown" : "offset", plan.solid ? "growth" : "offset",
+                             voxels_text(growth_of(plan), 3)));
   } else if (box.within(mesh_voxels.grown(1)).empty()) {
     warnings.add("misses-box", "the mesh lies outside the grid's box; check its place and units");
   }
@@ -212,6 +236,15 @@ Plan plan_bake(const MeshMeasures& mesh, const BakeOptions& options, Warnings& w
   plan.base = cell_start(round_outward(mesh_voxels).low.as<int64_t>(), kBlockSide);
   plan.search = search_is_faster(mesh, plan);
   plan.estimate = estimate_bake(mesh, mesh_voxels, plan);
+  return plan;
+}
+
+Plan sheets_plan(Plan plan) {
+  // As in search_is_faster, for a thickness that makes the band wide.
+  constexpr double kWidestForWindows = 48;
+  plan.offset_voxels += plan.thickness_voxels / 2;
+  plan.find_inside = false;
+  plan.search = plan.search || plan.thickness_voxels / 2 > kWidestForWindows;
   return plan;
 }
 

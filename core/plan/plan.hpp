@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/field/field.hpp"
+#include "core/geometry/caps.hpp"
 #include "core/mesh/mesh.hpp"
 #include "core/plan/options.hpp"
 #include "core/support/error.hpp"
@@ -24,15 +25,26 @@ struct Plan {
   bool find_inside;  // false for --unsigned, even if an offset makes the field a signed one
   bool unite;
   bool fill_holes;
-  bool crops;   // the box leaves out some of the surface
-  bool search;  // find distances through a tree, not by windows; the field is the same
+  bool solid;
+  bool fill_cavities;
+  bool trust_normals;
+  double thickness_voxels;  // of sheets; 0 without `solid`
+  bool crops;               // the box leaves out some of the surface
+  bool search;              // find distances through a tree, not by windows; the field is the same
   Index3 base;  // the sample that the back ends count from: a block's first, near the mesh
   Estimate estimate;
+
+  InsideIs inside_is() const {
+    return solid || trust_normals ? InsideIs::kPositive : InsideIs::kNonZero;
+  }
 };
 
 // Allocates nothing. Throws an input Error, with a setting that would do, past a stated limit.
 // `like` is the lattice of the field that the options name, with its box if that sets a limit.
 Plan plan_bake(const MeshMeasures& mesh, const BakeOptions& options, Warnings& warnings,
                const std::optional<Grid>& like = {});
+
+// The job that gives Surface::sheets their thickness.
+Plan sheets_plan(Plan plan);
 
 }  // namespace sdfbake

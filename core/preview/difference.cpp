@@ -37,7 +37,7 @@ Picture draw_difference(const SparseField& a, const SparseField& b, const DiffOp
   IndexBox box = a.grid.box.with(spot);
   if (!b.grid.box.empty())
     box = box.with(IndexBox{b.grid.box.low - offset, b.grid.box.high - offset});
-  const Section whole = section_of(box, 2, spot);
+  const SlicePlane whole = section_of(box, 2, spot);
 
   const ValueRange range = compared_range(a, b, options);
   const double largest_error = difference.samples.max_error_voxels;
@@ -57,20 +57,20 @@ Picture draw_difference(const SparseField& a, const SparseField& b, const DiffOp
   };
 
   Picture picture = blank_page(kSide);
-  const auto add_panel = [&](int number, const char* name, const Section& section, auto draw) {
+  const auto add_panel = [&](int number, const char* name, const SlicePlane& section, auto draw) {
     const Panel panel = captioned_panel(picture, number, kSide,
                                         fmt::format("{}  {}", name, section.caption(a.grid)));
     draw(panel, section);
     draw_ruler(picture, panel, section, a.grid);
     if (worst) draw_ring(picture, section.point_of(spot, panel));
   };
-  const auto draw_errors = [&](Panel panel, const Section& section) {
+  const auto draw_errors = [&](Panel panel, const SlicePlane& section) {
     picture.fill(panel,
                  [&](int x, int y) { return error_colour(section.at_subpixel(x, y, kSide)); });
   };
   add_panel(0, "first", whole,
-            [&](Panel panel, Section section) { draw_slice(picture, panel, a, section); });
-  add_panel(1, "second", whole, [&](Panel panel, Section section) {
+            [&](Panel panel, SlicePlane section) { draw_slice(picture, panel, a, section); });
+  add_panel(1, "second", whole, [&](Panel panel, SlicePlane section) {
     section.centre = section.centre + offset.as<double>();
     draw_slice(picture, panel, b, section);
   });

@@ -29,7 +29,7 @@ Picture draw_preview(const SparseField& field, const PreviewOptions& options) {
   draw_shaded(picture, captioned_panel(picture, 0, side, "surface"), field);
   for (int axis = 0; axis < 3; ++axis) {
     progress.add();
-    const Section section = section_of(grid.box, axis, through);
+    const SlicePlane section = section_of(grid.box, axis, through);
     const Panel panel = captioned_panel(picture, 1 + axis, side, section.caption(grid));
     draw_slice(picture, panel, field, section);
     draw_ruler(picture, panel, section, grid);

@@ -71,7 +71,7 @@ void ContactSheet::draw_field(size_t cell, const std::string& name, const Sparse
                               const FieldCheck& check) {
   const Grid& grid = field.grid;
   draw_shaded(picture_, panel_of(cell, 0), field);
-  const Section section =
+  const SlicePlane section =
       section_of(grid.box, shortest_axis(grid.dims()), crossing_of_slices(field, options_));
   draw_slice(picture_, panel_of(cell, 1), field, section);
 

@@ -23,7 +23,7 @@ double round_number(double least) {
 }
 
 // In voxels: far enough apart to be told from each other.
-double contour_step(const Palette& palette, const Section& section, int side) {
+double contour_step(const Palette& palette, const SlicePlane& section, int side) {
   const double widest = greater(palette.inside_limit, palette.outside_limit);
   return round_number(greater(widest / 24, 5 * section.span_voxels / side));
 }
@@ -43,7 +43,7 @@ Colour Palette::operator()(double value) const {
   return mix(kNearOutside, kFarOutside, std::sqrt(value / outside_limit));
 }
 
-Vec3d Section::at_subpixel(int x, int y, int side) const {
+Vec3d SlicePlane::at_subpixel(int x, int y, int side) const {
   const double subpixels = side * Picture::kSubpixels;
   Vec3d position = centre;
   position[across_axis()] += ((x + 0.5) / subpixels - 0.5) * span_voxels;
@@ -51,13 +51,13 @@ Vec3d Section::at_subpixel(int x, int y, int side) const {
   return position;
 }
 
-Point Section::point_of(Index3 index, Panel panel) const {
+Point SlicePlane::point_of(Index3 index, Panel panel) const {
   const Vec3d share = (index.as<double>() - centre) * (1 / span_voxels);
   return {panel.left + (0.5 + share[across_axis()]) * panel.side,
           panel.top + (0.5 - share[up_axis()]) * panel.side};
 }
 
-std::string Section::caption(const Grid& grid) const {
+std::string SlicePlane::caption(const Grid& grid) const {
   const double position = grid.position(index_below(centre))[normal_axis];
   // Digits enough to tell a plane from the next.
   const int digits = 2 + static_cast<int>(std::log10(1 + std::abs(position / grid.voxel_size)));
@@ -65,7 +65,7 @@ std::string Section::caption(const Grid& grid) const {
   return fmt::format("{} = {:.{}g}", "xyz"[normal_axis], is_zero ? 0 : position, digits);
 }
 
-Section section_of(IndexBox box, int axis, Index3 through) {
+SlicePlane section_of(IndexBox box, int axis, Index3 through) {
   if (box.empty()) box = {through, through};
   Vec3d centre = (box.low + box.high).as<double>() * 0.5;
   centre[axis] = static_cast<double>(through[axis]);
@@ -92,7 +92,8 @@ Index3 middle_of(const SparseField& field) {
   return best;
 }
 
-void draw_slice(Picture& picture, Panel panel, const SparseField& field, const Section& section) {
+void draw_slice(Picture& picture, Panel panel, const SparseField& field,
+                const SlicePlane& section) {
   // The values at the subpixels, with a border to find contours at the edge; NaN beyond the box.
   constexpr int kBorder = 2;
   const int stride = panel.side * Picture::kSubpixels + 2 * kBorder;
@@ -133,7 +134,7 @@ void draw_slice(Picture& picture, Panel panel, const SparseField& field, const S
   });
 }
 
-void draw_ruler(Picture& picture, Panel panel, const Section& section, const Grid& grid) {
+void draw_ruler(Picture& picture, Panel panel, const SlicePlane& section, const Grid& grid) {
   const double span_world = section.span_voxels * grid.voxel_size;
   const double length_world = round_number(span_world / 10);
   const double left = panel.left + 1;

@@ -17,7 +17,7 @@ struct Palette {
 };
 
 // A square in a plane of samples.
-struct Section {
+struct SlicePlane {
   int normal_axis;
   Vec3d centre;  // an index
   double span_voxels;
@@ -31,14 +31,14 @@ struct Section {
 };
 
 // All of the box, in the plane through a sample.
-Section section_of(IndexBox box, int axis, Index3 through);
+SlicePlane section_of(IndexBox box, int axis, Index3 through);
 
 // The box's middle, moved to the nearest brick along each axis where it would meet none.
 Index3 middle_of(const SparseField& field);
 
-void draw_slice(Picture& picture, Panel panel, const SparseField& field, const Section& section);
+void draw_slice(Picture& picture, Panel panel, const SparseField& field, const SlicePlane& section);
 
 // A bar of a round length in mesh units, below the panel, and the names of the panel's axes.
-void draw_ruler(Picture& picture, Panel panel, const Section& section, const Grid& grid);
+void draw_ruler(Picture& picture, Panel panel, const SlicePlane& section, const Grid& grid);
 
 }  // namespace sdfbake

@@ -8,10 +8,11 @@ namespace sdfbake {
 
 void warn_of(const Defects& found, const Plan& plan, Warnings& warnings) {
   if (found.holes > 0 && !plan.fill_holes) {
-    warnings.add("holes", fmt::format("the mesh is open ({}, {}), so the field may jump where the "
-                                      "surface is missing; use --fill-holes to close it",
-                                      counted(found.holes, "hole", "holes"),
-                                      counted(found.open_edges, "open edge", "open edges")));
+    warnings.add("holes",
+                 fmt::format("the mesh is open ({}, {}), so the field may jump where the "
+                             "surface is missing; use --solid, or --fill-holes to only cap them",
+                             counted(found.holes, "hole", "holes"),
+                             counted(found.open_edges, "open edge", "open edges")));
   }
   const uint64_t doubled = found.duplicates + found.opposite_twins - found.shared_walls;
   if (doubled > 0) {
@@ -44,7 +45,7 @@ void warn_of(const Defects& found, const Plan& plan, Warnings& warnings) {
   if (found.unorientable_patches > 0) {
     warnings.add("unorientable",
                  fmt::format("{} only one side, so the sign near there may be wrong; use "
-                             "--unsigned, or mend the mesh",
+                             "--solid or --unsigned, or mend the mesh",
                              counted(found.unorientable_patches, "patch has", "patches have")));
   }
 }

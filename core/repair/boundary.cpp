@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <map>
 #include <unordered_map>
 
 namespace sdfbake {
@@ -38,6 +39,53 @@ std::vector<uint8_t> find_loose(const Edges& edges, const Patches& patches,
   parallel_for(loose.size(), 1 << 15,
                [&](size_t i) { loose[i] = balance[patches.of_triangle[i]] >= 0 ? 1 : 0; });
   return loose;
+}
+
+// `caps` are those of the patches that are not loose.
+Shortcut find_shortcut(Points points, Triangles triangles, const Edges& edges,
+                       const Patches& patches, std::span<const uint8_t> loose, Caps caps) {
+  struct Bar {
+    std::vector<Triangle> triangles;
+    std::vector<OpenEdge> rim;
+    bool is_closed = false;
+  };
+  std::vector<uint32_t> sizes(patches.count);
+  for (const uint32_t patch : patches.of_triangle) ++sizes[patch];
+  std::map<uint32_t, Bar> bars;
+  for (size_t i = 0; i < triangles.size(); ++i) {
+    const uint32_t patch = patches.of_triangle[i];
+    if (loose[i] != 0 && sizes[patch] >= 6) bars[patch].triangles.push_back(triangles[i]);
+  }
+  if (bars.empty()) return {};
+  for (const RimEdge& edge : rims_of(triangles, edges, patches)) {
+    if (const auto bar = bars.find(edge.patch); bar != bars.end())
+      bar->second.rim.push_back({edge.from, edge.to});
+  }
+  const auto area_of = [&](Triangles some) {
+    double area = 0;
+    for (const Triangle t : some) area += length(corners_of(points.data(), t).normal());
+    return area;
+  };
+  Shortcut shortcut;
+  for (auto& [patch, bar] : bars) {
+    Caps ends;
+    for (const auto& loop : closing_loops(bar.rim)) cap_by_halving(loop, true, ends);
+    bar.is_closed = area_of(ends.triangles) < 0.75 * area_of(bar.triangles);
+    if (!bar.is_closed) continue;
+    shortcut.closed.insert(shortcut.closed.end(), bar.triangles.begin(), bar.triangles.end());
+    shortcut.closed.insert(shortcut.closed.end(), ends.triangles.begin(), ends.triangles.end());
+    caps.triangles.insert(caps.triangles.end(), ends.triangles.begin(), ends.triangles.end());
+    caps.rims.insert(caps.rims.end(), ends.rims.begin(), ends.rims.end());
+  }
+  if (shortcut.closed.empty()) return {};
+  for (size_t i = 0; i < triangles.size(); ++i) {
+    const auto bar = bars.find(patches.of_triangle[i]);
+    if (loose[i] == 0 || (bar != bars.end() && bar->second.is_closed)) continue;
+    caps.triangles.push_back(triangles[i].reversed());
+    caps.rims.push_back(7);
+  }
+  shortcut.caps = build_cap_tree(points, caps.triangles, caps.rims);
+  return shortcut;
 }
 
 }  // namespace
@@ -86,7 +134,7 @@ std::vector<std::vector<uint32_t>> closing_loops(std::vector<OpenEdge> boundary)
 
 Closure close_mesh(Points points, Buffer<Triangle> triangles, const Edges& edges,
                    const Patches& patches) {
-  if (patches.surely_closed) return {std::move(triangles), {}, 0};
+  if (patches.surely_closed) return {std::move(triangles), {}, {}, 0};
   Closure closure;
   const std::vector<uint8_t> loose = find_loose(edges, patches, closure.holes);
   const auto loops = closing_loops(boundary_of(triangles, edges, loose));
@@ -94,6 +142,7 @@ Closure close_mesh(Points points, Buffer<Triangle> triangles, const Edges& edges
 
   Caps caps;
   for (const std::vector<uint32_t>& loop : loops) cap_by_halving(loop, true, caps);
+  closure.shortcut = find_shortcut(points, triangles, edges, patches, loose, caps);
   const auto loop_caps = static_cast<ptrdiff_t>(caps.triangles.size());
   size_t kept = 0;
   for (size_t i = 0; i < triangles.size(); ++i) {

@@ -23,6 +23,7 @@ std::vector<std::vector<uint32_t>> closing_loops(std::vector<OpenEdge> boundary)
 struct Closure {
   Buffer<Triangle> closed;
   CapTree caps;
+  Shortcut shortcut;
   uint64_t holes = 0;
 };
 

@@ -55,7 +55,7 @@ std::vector<OpenEdge> net_edges(std::vector<OpenEdge> edges) {
 
 // Moves each open edge, by a ribbon, onto the first vertices of the clusters at its ends.
 std::vector<OpenEdge> zip_vertices(Points points, const std::vector<OpenEdge>& boundary,
-                                   std::vector<Triangle>& fills) {
+                                   double widest, std::vector<Triangle>& fills) {
   std::vector<double> shortest(points.size(), HUGE_VAL);
   for (const auto [from, to] : boundary) {
     const double size = length(points[to] - points[from]);
@@ -73,7 +73,7 @@ std::vector<OpenEdge> zip_vertices(Points points, const std::vector<OpenEdge>& b
   parallel_for(rim.vertices.size(), 256, [&](size_t i) {
     const uint32_t vertex = rim.vertices[i];
     // A sliver's tip has only long edges, so the shortest edge nearby sets the scale.
-    double scale = shortest[vertex];
+    double scale = lesser(shortest[vertex], widest / kCrackAtVertex);
     for_each_near(vertex, kCrackAtVertex * scale,
                   [&](uint32_t other) { scale = lesser(scale, shortest[other]); });
     for_each_near(vertex, kCrackAtVertex * scale,
@@ -90,13 +90,13 @@ std::vector<OpenEdge> zip_vertices(Points points, const std::vector<OpenEdge>& b
 
 // Leads each open edge, by slivers, through the other open vertices that lie along it.
 std::vector<OpenEdge> zip_junctions(Points points, const std::vector<OpenEdge>& boundary,
-                                    std::vector<Triangle>& fills) {
+                                    double widest, std::vector<Triangle>& fills) {
   const Rim rim(points, boundary);
   std::vector<OpenEdge> pieces;
   for (const OpenEdge edge : boundary) {
     const Vec3d start = points[edge.from];
     const Vec3d run = points[edge.to] - start;
-    const double radius = kCrackAtEdge * length(run);
+    const double radius = lesser(kCrackAtEdge * length(run), widest);
     std::vector<std::pair<double, uint32_t>> stops;
     const Box<double> box = Box<double>{start, start}.with(points[edge.to]).grown(radius);
     rim.tree.find_touching(outer_box(box), [&](uint32_t found) {
@@ -148,21 +148,27 @@ void cap_with_least_area(Points points, std::span<const uint32_t> loop, std::spa
 
 }  // namespace
 
-std::vector<Triangle> fill_boundary(Points points, std::vector<OpenEdge> boundary) {
+std::vector<OpenEdge> zip_cracks(Points points, const std::vector<OpenEdge>& boundary,
+                                 double widest, std::vector<Triangle>& fills) {
+  return zip_junctions(points, zip_vertices(points, boundary, widest, fills), widest, fills);
+}
+
+void cap_loop(Points points, std::span<const uint32_t> loop, std::span<Triangle> cap) {
+  if (loop.size() <= kLongestSearchedLoop) {
+    cap_with_least_area(points, loop, cap);
+  } else {
+    triangulate(points, loop, cap);
+  }
+}
+
+std::vector<Triangle> fill_boundary(Points points, const std::vector<OpenEdge>& boundary) {
   std::vector<Triangle> fills;
-  boundary = zip_vertices(points, boundary, fills);
-  boundary = zip_junctions(points, boundary, fills);
-  const auto loops = closing_loops(std::move(boundary));
+  const auto loops = closing_loops(zip_cracks(points, boundary, HUGE_VAL, fills));
   std::vector<size_t> starts = {fills.size()};
   for (const auto& loop : loops) starts.push_back(starts.back() + loop.size() - 2);
   fills.resize(starts.back());
   parallel_for(loops.size(), 1, [&](size_t i) {
-    const std::span cap(fills.data() + starts[i], loops[i].size() - 2);
-    if (loops[i].size() <= kLongestSearchedLoop) {
-      cap_with_least_area(points, loops[i], cap);
-    } else {
-      triangulate(points, loops[i], cap);
-    }
+    cap_loop(points, loops[i], {fills.data() + starts[i], loops[i].size() - 2});
   });
   return fills;
 }

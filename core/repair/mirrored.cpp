@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <atomic>
-#include <map>
 #include <memory>
 #include <numeric>
 #include <utility>
 
+#include "core/mesh/oriented_tree.hpp"
 #include "core/repair/boundary.hpp"
+#include "core/repair/crowded.hpp"
 #include "core/repair/cut.hpp"
 
 namespace sdfbake {
@@ -15,63 +16,24 @@ namespace {
 
 double six_times_volume(const Corners& t, Vec3d about) { return dot(t.a - about, t.normal()); }
 
-struct Part {
-  Box<double> box = Box<double>::none();
-  Vec3d anchor = {};  // one of its points
-  double volume = 0;
-  bool closed = true;
-  uint32_t size = 0;
-
-  // A flat part's volume is rounding noise, of either sign.
-  bool faces_inward() const {
-    const double side = largest(box.high - box.low);
-    return closed && volume < -1e-12 * side * side * side;
-  }
-};
-
-std::vector<Part> measure_parts(Points points, Triangles triangles, const Edges& edges,
-                                const Patches& patches) {
-  std::vector<Part> parts(patches.count);
-  for (size_t i = 0; i < triangles.size(); ++i) {
-    const Corners t = corners_of(points.data(), triangles[i]);
-    Part& part = parts[patches.of_triangle[i]];
-    if (part.size++ == 0) part.anchor = t.a;
-    part.box = part.box.with(t.box());
-    part.volume += six_times_volume(t, part.anchor);
-  }
-  if (patches.surely_closed) return parts;
-  const auto open = edges.collect<uint32_t>([&](const Edge& edge, auto& found) {
-    if (edge.uses.size() == 1) return found.push_back(patches.of_triangle[edge.uses[0].triangle]);
-    const auto direction = [&](const EdgeUse& use) {
-      return edge.direction_in(triangles[use.triangle]);
-    };
-    if (edge.uses.size() == 2 && direction(edge.uses[0]) != direction(edge.uses[1])) return;
-    std::map<uint32_t, int> net;
-    for (const EdgeUse& use : edge.uses) net[patches.of_triangle[use.triangle]] += direction(use);
-    for (const auto& [patch, sum] : net) {
-      if (sum != 0) found.push_back(patch);
-    }
-  });
-  for (const uint32_t patch : open) parts[patch].closed = false;
-  return parts;
-}
-
 // The mesh as the search sees it while parts are being turned.
 class MirrorSearch {
  public:
   MirrorSearch(Points points, Triangles triangles, const Edges& edges, const Patches& patches,
-               std::vector<Part> parts)
+               std::vector<PatchMeasures> parts)
       : points_(points),
         parts_(std::move(parts)),
         members_(parts_.size()),
         turned_(parts_.size()),
         closure_(close_mesh(points, {triangles.begin(), triangles.end()}, edges, patches)),
         probe_(points, closure_.closed, &closure_.caps),
-        cutter_(points, triangles) {
+        cutter_(points, triangles),
+        tree_(points, triangles),
+        patch_of_(patches.of_triangle) {
     for (size_t i = 0; i < triangles.size(); ++i)
       members_[patches.of_triangle[i]].push_back(triangles[i]);
     Buffer<Box<float>> boxes;
-    for (const Part& part : parts_) boxes.push_back(outer_box(part.box));
+    for (const PatchMeasures& part : parts_) boxes.push_back(outer_box(part.box));
     part_tree_ = BoxTree(boxes);
     own_probes_.resize(parts_.size());
   }
@@ -108,6 +70,19 @@ class MirrorSearch {
     return winding;
   }
 
+  Traces traces_of_rest(const Section& section, uint32_t patch) const {
+    Traces traces;
+    tree_.find_near(section.layer(kLift, kLift), [&](uint32_t triangle) {
+      const uint32_t other = patch_of_[triangle];
+      const std::optional<Trace> trace =
+          other == patch ? std::nullopt : section.trace(tree_.corners(triangle));
+      if (trace)
+        traces.push_back(turned_[other] && parts_[other].closed ? Trace{trace->to, trace->from}
+                                                                : *trace);
+    });
+    return traces;
+  }
+
   // Whatever is outside is either bordered by a cut, or is the whole patch. Probing at intervals
   // also catches a patch that leaves through a hole.
   bool reaches_outside(uint32_t patch) {
@@ -115,13 +90,24 @@ class MirrorSearch {
     const std::vector<Triangle>& members = members_[patch];
     const int inward = turned_[patch] ? -1 : 1;
     std::atomic<bool> found = false;
-    parallel_for(members.size(), 64, [&](size_t i) {
+    parallel_for(members.size(), 1 + members.size() / 64, [&](size_t i) {
       if (found) return;
-      const std::vector<Facet> facets = cutter_.cut(corners_of(points_.data(), members[i]));
+      const Corners corners = corners_of(points_.data(), members[i]);
+      const auto is_outside = [&](Vec3d point) {
+        return own.at(point) != 0 && !is_inside(rest_at(point, patch));
+      };
+      const Section section(corners, inward);
+      const auto in_crowd = find_outside_in_crowd(
+          section, traces_of_rest(section, patch), !closure_.caps.caps.empty(),
+          [&](Vec3d point) { return rest_at(point, patch); }, is_outside);
+      if (in_crowd) {
+        if (*in_crowd) found = true;
+        return;
+      }
+      const std::vector<Facet> facets = cutter_.cut(corners);
       if (facets.size() == 1 && i % (1 + members.size() / 4096) != 0) return;
       for (const Facet& facet : facets) {
-        const Vec3d point = facet.probe(inward);
-        if (own.at(point) != 0 && !is_inside(rest_at(point, patch))) found = true;
+        if (found || is_outside(facet.probe(inward))) found = true;
       }
     });
     return found;
@@ -140,12 +126,14 @@ class MirrorSearch {
   }
 
   Points points_;
-  std::vector<Part> parts_;
+  std::vector<PatchMeasures> parts_;
   std::vector<std::vector<Triangle>> members_;
   std::vector<bool> turned_;
   Closure closure_;
   WindingProbe probe_;
   Cutter cutter_;
+  OrientedTree tree_;
+  std::span<const uint32_t> patch_of_;
   BoxTree part_tree_;
   std::vector<std::unique_ptr<WindingProbe>> own_probes_;
 };
@@ -182,9 +170,9 @@ bool turn_outward(Points points, std::span<Triangle> triangles) {
 uint64_t turn_mirrored_parts(Points points, std::span<Triangle> triangles, const Edges& edges,
                              const Patches& patches) {
   if (patches.count < 2 || edges.open_count() == 3 * triangles.size()) return 0;
-  std::vector<Part> parts = measure_parts(points, triangles, edges, patches);
+  std::vector<PatchMeasures> parts = measure_patches(points, triangles, edges, patches);
   if (std::none_of(parts.begin(), parts.end(),
-                   [](const Part& part) { return part.faces_inward(); })) {
+                   [](const PatchMeasures& part) { return part.faces_inward(); })) {
     return 0;
   }
   std::vector<uint32_t> order(parts.size());
@@ -194,7 +182,11 @@ uint64_t turn_mirrored_parts(Points points, std::span<Triangle> triangles, const
   });
   MirrorSearch search(points, triangles, edges, patches, std::move(parts));
   uint64_t count = 0;
-  for (const uint32_t patch : order) count += search.turn_if_mirrored(patch) ? 1 : 0;
+  ProgressCounter progress("looking for mirrored parts", order.size());
+  for (const uint32_t patch : order) {
+    count += search.turn_if_mirrored(patch) ? 1 : 0;
+    progress.add();
+  }
   for (size_t i = 0; i < triangles.size(); ++i) {
     if (search.turned(patches.of_triangle[i])) triangles[i] = triangles[i].reversed();
   }

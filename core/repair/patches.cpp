@@ -1,6 +1,7 @@
 #include "core/repair/patches.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "core/repair/sets.hpp"
 
@@ -82,6 +83,41 @@ Patches orient_patches(Points points, std::span<Triangle> triangles, const Edges
     ++patches.reversed;
   }
   return std::move(patches);
+}
+
+std::vector<PatchMeasures> measure_patches(Points points, Triangles triangles, const Edges& edges,
+                                           const Patches& patches) {
+  std::vector<PatchMeasures> all(patches.count);
+  for (size_t i = 0; i < triangles.size(); ++i) {
+    const Corners t = corners_of(points.data(), triangles[i]);
+    PatchMeasures& patch = all[patches.of_triangle[i]];
+    if (patch.size++ == 0) patch.anchor = t.a;
+    patch.box = patch.box.with(t.box());
+    patch.volume += dot(t.a - patch.anchor, t.normal());
+  }
+  for (const RimEdge& edge : rims_of(triangles, edges, patches)) all[edge.patch].closed = false;
+  return all;
+}
+
+std::vector<RimEdge> rims_of(Triangles triangles, const Edges& edges, const Patches& patches) {
+  if (patches.surely_closed) return {};
+  return edges.collect<RimEdge>([&](const Edge& edge, auto& found) {
+    const auto direction = [&](const EdgeUse& use) {
+      return edge.direction_in(triangles[use.triangle]);
+    };
+    const auto add = [&](uint32_t patch, int net) {
+      found.insert(
+          found.end(), std::abs(net),
+          net > 0 ? RimEdge{edge.low, edge.high, patch} : RimEdge{edge.high, edge.low, patch});
+    };
+    if (edge.uses.size() <= 2) {
+      return add(patches.of_triangle[edge.uses[0].triangle],
+                 direction(edge.uses[0]) + (edge.uses.size() == 2 ? direction(edge.uses[1]) : 0));
+    }
+    std::map<uint32_t, int> nets;
+    for (const EdgeUse& use : edge.uses) nets[patches.of_triangle[use.triangle]] += direction(use);
+    for (const auto& [patch, net] : nets) add(patch, net);
+  });
 }
 
 }  // namespace sdfbake

@@ -20,4 +20,28 @@ Patches orient_patches(Points points, std::span<Triangle> triangles, const Edges
 // Turns nothing.
 Patches find_patches(Triangles triangles, const Edges& edges);
 
+struct PatchMeasures {
+  Box<double> box = Box<double>::none();
+  Vec3d anchor = {};  // one of its points
+  double volume = 0;  // six times it, about the anchor
+  bool closed = true;
+  uint32_t size = 0;
+
+  // A flat patch's volume is rounding noise, of either sign.
+  bool has_volume() const {
+    const double side = largest(box.high - box.low);
+    return closed && std::abs(volume) > 1e-12 * side * side * side;
+  }
+  bool faces_inward() const { return has_volume() && volume < 0; }
+};
+std::vector<PatchMeasures> measure_patches(Points points, Triangles triangles, const Edges& edges,
+                                           const Patches& patches);
+
+// An edge that a patch runs along more often this way than the other.
+struct RimEdge {
+  uint32_t from, to;
+  uint32_t patch;
+};
+std::vector<RimEdge> rims_of(Triangles triangles, const Edges& edges, const Patches& patches);
+
 }  // namespace sdfbake

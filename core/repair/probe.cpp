@@ -14,7 +14,7 @@ double winding_of(const SnappedTriangle& t, Vec3i point) {
 WindingProbe::WindingProbe(Points points, Triangles closed, const CapTree* caps)
     : points_(points), closed_(closed), caps_(caps), tree_(tree_of_triangles(points, closed)) {}
 
-double WindingProbe::at(Vec3d point) const {
+int WindingProbe::count_at(Vec3d point) const {
   const Vec3i snapped = snap(point);
   // Snapping may move a triangle across the ray, so the ray is that much wider.
   const Box<double> ray = {point, {point.x, point.y, 2.0 * kMaxSpanVoxels}};
@@ -22,24 +22,46 @@ double WindingProbe::at(Vec3d point) const {
   tree_.find_touching(outer_box(ray.grown(2.0 / kSnap)), [&](uint32_t i) {
     count += crossing_above(snap(corners_of(points_.data(), closed_[i])), snapped);
   });
-  if (caps_ == nullptr || caps_->caps.empty()) return count;
+  return count;
+}
 
-  float tolerance = kFirstTolerance;
-  while (true) {
-    double winding = 0;
-    const float error = walk_caps(
-        caps_->view(), point.as<float>(), 0, tolerance,
-        [&](const CapNode& node, float /*gap*/) {
-          winding += dipole_winding(node, (node.centre.as<double>() - point).as<float>());
-        },
-        [&](const Cap* caps, uint32_t cap_count) {
-          for (const Cap& cap : std::span(caps, cap_count))
-            winding += winding_of(cap.corners, snapped);
-        },
-        [] { return false; });
-    if (!in_doubt(static_cast<float>(winding), error)) return count - winding;
-    tolerance *= kRefinement;
+double WindingProbe::cap_winding(Vec3d point, float tolerance, float& error) const {
+  error = 0;
+  if (caps_ == nullptr) return 0;
+  const Vec3i snapped = snap(point);
+  double winding = 0;
+  error = walk_caps(
+      caps_->view(), point.as<float>(), 0, tolerance,
+      [&](const CapNode& node, float /*gap*/) {
+        winding += dipole_winding(node, (node.centre.as<double>() - point).as<float>());
+      },
+      [&](const Cap* caps, uint32_t cap_count) {
+        for (const Cap& cap : std::span(caps, cap_count))
+          winding += winding_of(cap.corners, snapped);
+      },
+      [] { return false; });
+  return winding;
+}
+
+double WindingProbe::at(Vec3d point) const {
+  for (float tolerance = kFirstTolerance, error = 0;; tolerance *= kRefinement) {
+    const double winding = cap_winding(point, tolerance, error);
+    if (!in_doubt(static_cast<float>(winding), error)) return count_at(point) - winding;
   }
+}
+
+double WindingProbe::roughly_at(Vec3d point) const {
+  constexpr float kRoughTolerance = 0.005F;
+  float error = 0;
+  const double winding = count_at(point) - cap_winding(point, kRoughTolerance, error);
+  return std::abs(std::abs(winding) - kInsideFrom) > error + 2 * kSlack ? winding : at(point);
+}
+
+double WindingProbe::guess_at(Vec3d point) const {
+  // The bound on the error is far from tight.
+  constexpr float kGuessTolerance = 0.3F;
+  float error = 0;
+  return count_at(point) - cap_winding(point, kGuessTolerance, error);
 }
 
 }  // namespace sdfbake

@@ -17,8 +17,16 @@ class WindingProbe {
 
   // Fine enough to compare with kInsideFrom.
   double at(Vec3d point) const;
+  // Only as fine as it takes to be on the same side of kInsideFrom as that, which is far quicker.
+  double roughly_at(Vec3d point) const;
+  // The quickest: within a few tenths.
+  double guess_at(Vec3d point) const;
+  bool holds(Vec3d point) const { return std::abs(roughly_at(point)) > kInsideFrom; }
 
  private:
+  int count_at(Vec3d point) const;
+  double cap_winding(Vec3d point, float tolerance, float& error) const;
+
   Points points_;
   Triangles closed_;
   const CapTree* caps_;

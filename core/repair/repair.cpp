@@ -9,7 +9,7 @@
 namespace sdfbake {
 
 Repaired repair(Points points, Triangles triangles, std::span<const int32_t> faces,
-                bool fill_holes) {
+                RepairRules rules) {
   Repaired repaired;
   Defects& defects = repaired.defects;
   Buffer<Triangle> mesh = weld(points, triangles);
@@ -24,31 +24,35 @@ Repaired repair(Points points, Triangles triangles, std::span<const int32_t> fac
     edges = Edges(points.size(), mesh);
   }
   if (edges.has_twins()) {
-    mesh = resolve_twins(mesh, edges, defects);
+    mesh = picked(mesh, resolve_twins(mesh, edges, defects).kept);
     edges = Edges(points.size(), mesh);
   }
   defects.vertices = count_used(points.size(), mesh);
   defects.open_edges = edges.open_count();
   defects.non_manifold_edges = edges.non_manifold_count();
 
-  Patches patches = orient_patches(points, mesh, edges);
+  Patches patches =
+      rules.trust_normals ? find_patches(mesh, edges) : orient_patches(points, mesh, edges);
   defects.patches = patches.count;
   defects.reversed = patches.reversed;
   defects.unorientable_patches = patches.unorientable;
 
-  if (fill_holes && !patches.surely_closed) {
+  if (rules.fill_holes && !patches.surely_closed) {
     repaired.fills = fill_boundary(points, boundary_of(mesh, edges, {}));
     mesh.insert(mesh.end(), repaired.fills.begin(), repaired.fills.end());
     edges = Edges(points.size(), mesh);
     patches = find_patches(mesh, edges);
   }
 
-  defects.inside_out = turn_outward(points, mesh);
-  defects.mirrored_parts = turn_mirrored_parts(points, mesh, edges, patches);
+  if (!rules.trust_normals) {
+    defects.inside_out = turn_outward(points, mesh);
+    defects.mirrored_parts = turn_mirrored_parts(points, mesh, edges, patches);
+  }
   Closure closure = close_mesh(points, std::move(mesh), edges, patches);
   defects.holes = closure.holes;
   repaired.closed = std::move(closure.closed);
   repaired.caps = std::move(closure.caps);
+  repaired.shortcut = std::move(closure.shortcut);
   return repaired;
 }
 

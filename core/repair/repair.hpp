@@ -17,12 +17,18 @@ using Triangles = std::span<const Triangle>;
 struct Repaired {
   Buffer<Triangle> closed;
   CapTree caps;
+  Shortcut shortcut;
   std::vector<Triangle> fills;  // what `fill_holes` added; part of `closed`
   Defects defects;
 };
 
+struct RepairRules {
+  bool fill_holes = false;
+  bool trust_normals = false;  // turn nothing
+};
+
 // `points` are in voxels; `faces` is as in TriangleMesh.
 Repaired repair(Points points, Triangles triangles, std::span<const int32_t> faces,
-                bool fill_holes);
+                RepairRules rules);
 
 }  // namespace sdfbake

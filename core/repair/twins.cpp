@@ -73,7 +73,7 @@ void cut_twin_polygons_alike(std::span<Triangle> triangles, std::span<const int3
   }
 }
 
-Buffer<Triangle> resolve_twins(Triangles triangles, const Edges& edges, Defects& defects) {
+Untwinned resolve_twins(Triangles triangles, const Edges& edges, Defects& defects) {
   const std::vector<Role> roles = find_roles(triangles, edges);
   DisjointSets parts(triangles.size());
   edges.for_each([&](const Edge& edge) {
@@ -97,10 +97,11 @@ Buffer<Triangle> resolve_twins(Triangles triangles, const Edges& edges, Defects&
     if (roles[i] == Role::kSingle) has_single[parts.find(i).member] = true;
   }
 
-  Buffer<Triangle> kept;
+  Untwinned result;
+  Buffer<uint32_t>& kept = result.kept;
   kept.reserve(triangles.size());
   for (uint32_t i = 0; i < triangles.size(); ++i) {
-    if (roles[i] == Role::kSingle) kept.push_back(triangles[i]);
+    if (roles[i] == Role::kSingle) kept.push_back(i);
     if (roles[i] == Role::kCopy) ++defects.duplicates;
     if (roles[i] != Role::kFirstTwin) continue;
     ++defects.opposite_twins;
@@ -108,10 +109,11 @@ Buffer<Triangle> resolve_twins(Triangles triangles, const Edges& edges, Defects&
     if (has_single[part] && gain[part] > 0) {
       ++defects.shared_walls;
     } else {
-      kept.push_back(triangles[i]);
+      kept.push_back(i);
+      result.two_sided.push_back(i);
     }
   }
-  return kept;
+  return result;
 }
 
 }  // namespace sdfbake

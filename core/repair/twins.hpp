@@ -12,6 +12,10 @@ void cut_twin_polygons_alike(std::span<Triangle> triangles, std::span<const int3
 // Copies that face the same way become one. In each connected part, opposite twins cancel (they are
 // walls between solids) if that leaves some triangles and fewer odd edges than keeping the first of
 // each pair (a double-sided surface) does.
-Buffer<Triangle> resolve_twins(Triangles triangles, const Edges& edges, Defects& defects);
+struct Untwinned {
+  Buffer<uint32_t> kept;       // the numbers of the triangles that stay
+  Buffer<uint32_t> two_sided;  // of those, the ones that stand for a double-sided pair
+};
+Untwinned resolve_twins(Triangles triangles, const Edges& edges, Defects& defects);
 
 }  // namespace sdfbake

@@ -15,4 +15,13 @@ uint64_t drop_degenerate(Buffer<Triangle>& triangles);
 
 uint64_t count_used(size_t points, Triangles triangles);
 
+// The items with these numbers.
+template <class T>
+Buffer<T> picked(const Buffer<T>& items, std::span<const uint32_t> numbers) {
+  Buffer<T> some;
+  some.reserve(numbers.size());
+  for (const uint32_t number : numbers) some.push_back(items[number]);
+  return some;
+}
+
 }  // namespace sdfbake

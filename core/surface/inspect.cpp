@@ -1,7 +1,6 @@
 #include "core/surface/inspect.hpp"
 
-#include "core/repair/exposed.hpp"
-#include "core/repair/repair.hpp"
+#include "core/solid/union.hpp"
 #include "core/surface/surface.hpp"
 
 namespace sdfbake {
@@ -18,9 +17,8 @@ Inspection inspect(TriangleMesh mesh) {
     throw Error(Fault::kInput, {}, "the mesh is too large to measure", "check its coordinates");
   }
   move_to_voxels(mesh.points, plan);
-  const Repaired repaired = repair(mesh.points, mesh.triangles, mesh.faces, false);
-  return {repaired.defects,
-          count_buried(mesh.points, mesh.triangles, repaired.closed, repaired.caps)};
+  const Repaired repaired = repair(mesh.points, mesh.triangles, mesh.faces, {});
+  return {repaired.defects, count_buried(mesh.points, mesh.triangles, repaired)};
 }
 
 }  // namespace sdfbake

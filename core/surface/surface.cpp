@@ -3,9 +3,11 @@
 #include <cmath>
 
 #include "core/repair/advice.hpp"
-#include "core/repair/exposed.hpp"
-#include "core/repair/repair.hpp"
+#include "core/repair/stray_fills.hpp"
+#include "core/solid/solid.hpp"
+#include "core/solid/union.hpp"
 #include "core/support/parallel.hpp"
+#include "core/surface/losses.hpp"
 
 namespace sdfbake {
 namespace {
@@ -18,7 +20,8 @@ void number_faces(Surface& surface) {
 }
 
 void apply_repairs(Surface& surface, const Plan& plan, Warnings& warnings) {
-  Repaired repaired = repair(surface.points, surface.triangles, surface.faces, plan.fill_holes);
+  Repaired repaired = repair(surface.points, surface.triangles, surface.faces,
+                             {plan.fill_holes, plan.trust_normals});
   // With --unsigned the repairs serve --fill-holes alone.
   if (plan.find_inside) warn_of(repaired.defects, plan, warnings);
   const size_t first_fill = surface.triangles.size();
@@ -30,22 +33,17 @@ void apply_repairs(Surface& surface, const Plan& plan, Warnings& warnings) {
   }
   surface.closed = std::move(repaired.closed);
   surface.caps = std::move(repaired.caps);
-  if (plan.unite || !repaired.fills.empty()) keep_exposed(surface, first_fill, plan.unite);
+  surface.shortcut = std::move(repaired.shortcut);
+  if (plan.unite) {
+    unite(surface, first_fill, plan.inside_is(), repaired.defects);
+  } else if (!repaired.fills.empty()) {
+    drop_stray_fills(surface, first_fill);
+  }
   if (!plan.find_inside) {
     surface.closed = {};
     surface.caps = {};
+    surface.shortcut = {};
   }
-}
-
-void build_search_tree(Surface& surface) {
-  surface.search_tree = tree_of_triangles(surface.points, surface.triangles);
-  surface.search_items.resize(surface.triangles.size());
-  parallel_for(surface.triangles.size(), 1 << 11, [&](size_t place) {
-    const uint32_t i = surface.search_tree.order[place];
-    surface.search_items[place] = {
-        frame_of(corners_of(surface.points.data(), surface.triangles[i])),
-        surface.faces.empty() ? i : static_cast<uint32_t>(surface.faces[i]), i < surface.measured};
-  });
 }
 
 }  // namespace
@@ -78,8 +76,17 @@ Surface prepare_surface(TriangleMesh mesh, const Plan& plan, Warnings& warnings)
   if (plan.scale < 0) {
     for (Triangle& t : surface.triangles) t = t.reversed();
   }
-  if (plan.find_inside || plan.fill_holes) apply_repairs(surface, plan, warnings);
-  if (plan.search) build_search_tree(surface);
+  std::vector<Vec3d> witnesses;
+  if (can_lose_surface(plan)) witnesses = pick_witnesses(surface.points, surface.triangles);
+  if (plan.solid) {
+    make_solid(surface, plan);
+  } else if (plan.find_inside || plan.fill_holes) {
+    apply_repairs(surface, plan, warnings);
+  }
+  surface.witnesses = std::move(witnesses);
+  if (surface.sheets && sheets_plan(plan).search)
+    surface.sheets->search = build_search_tree(*surface.sheets);
+  if (plan.search) surface.search = build_search_tree(surface);
   return surface;
 }
 

@@ -2,13 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
-#include "core/geometry/search.hpp"
-#include "core/mesh/box_tree.hpp"
 #include "core/mesh/cap_tree.hpp"
 #include "core/mesh/mesh.hpp"
 #include "core/plan/plan.hpp"
 #include "core/support/error.hpp"
+#include "core/surface/search_tree.hpp"
 
 namespace sdfbake {
 
@@ -24,14 +24,22 @@ struct Surface {
   // The repaired mesh and its caps: a closed surface. Empty for an unsigned field.
   Buffer<Triangle> closed;
   CapTree caps;
+  Shortcut shortcut;
+  // For each closed triangle, one more than the number of its body if that winds negatively
+  // anywhere, and else 0. Empty if none does.
+  Buffer<uint32_t> folded;
 
-  // Over `triangles`; empty unless Plan::search.
-  BoxTree search_tree;
-  Buffer<SearchItem> search_items;
+  // Points spread evenly over the mesh as it came, to see whether the field still has it.
+  std::vector<Vec3d> witnesses;
+
+  // With --solid: what is to be given a thickness, as an unsigned surface. Null if there is none.
+  std::shared_ptr<Surface> sheets;
+
+  SearchTree search;  // over `triangles`; empty unless Plan::search
 };
 
-// Moves the mesh onto the grid, repairs it for the sign, applies --fill-holes and --union, and
-// warns of what it finds.
+// Moves the mesh onto the grid, repairs it for the sign, applies --solid, --fill-holes and --union,
+// and warns of what it finds.
 Surface prepare_surface(TriangleMesh mesh, const Plan& plan, Warnings& warnings);
 
 // The first of those steps. Equal points stay equal.

@@ -8,6 +8,9 @@ add_unit_tests(sdfbake_core_tests
     plan_test.cpp
     shapes.cpp
     sign_test.cpp
+    solid/property_test.cpp
+    solid/solid_test.cpp
+    surface/losses_test.cpp
   LIBRARIES sdfbake_api)
 
 # Those that bake nothing, by the folder that they test.

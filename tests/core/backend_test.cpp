@@ -40,7 +40,7 @@ TEST_P(SameBits, GiveTheGoldenHashes) {
        [](BakeOptions& o) { o.grid.bounds_world = Bounds{{-60, -60, -30}, {60, 60, 30}}; },
        "6ceddf7ecb1bdb1bc8a384cf6ecc9f13"},
       {"mended", kitbash, [](BakeOptions& o) { o.unite = o.fill_holes = o.closest_face = true; },
-       "7959f41b3f7e9ce4bb5b6ce8e7c0a21e"},
+       "0b3a94ddb2c30a2b6d0cbc415fd4245d"},
       {"full", kitbash,
        [](BakeOptions& o) {
          o.grid = {.fit = 29};
@@ -79,6 +79,53 @@ TEST_P(AnyOptions, GiveTheReferencesBits) {
     const Soup soup =
         joined(cut_off(blob(14, 3, seed), random.between(0, 25)), loose(seed % 4, 12, 10, seed));
     const BakeOptions options = random_options(random);
+    EXPECT_EQ(hash_of(baked(soup, options).field),
+              hash_of(bake_on(*backend_named("reference"), soup, options).field))
+        << seed;
+  }
+}
+
+// Corners on samples put samples right on caps and rims, and open bars have caps of two kinds.
+TEST_P(AnyOptions, GiveTheReferencesSignsAmongOpenParts) {
+  for (uint64_t seed = 0; seed < 24; ++seed) {
+    Random random(seed);
+    Soup soup = seed % 6 == 5 ? cracked(blob(9, 9, seed), 0.3) : Soup();
+    for (size_t part = 2 + random.below(9); part > 0; --part) {
+      const Point low = random.point(14);
+      Soup open = box(low, {low[0] + random.between(2, 40), low[1] + random.between(2, 20),
+                            low[2] + random.between(2, 9)});
+      open.erase(open.begin(), open.begin() + static_cast<ptrdiff_t>(2 + 2 * random.below(4)));
+      soup = joined(soup, random.below(5) == 0 ? reversed(open) : open);
+    }
+    soup = seed % 3 == 0 ? turned(soup, seed) : rounded(soup, seed % 3 == 1 ? 1 : 0.25);
+    BakeOptions options = unit_voxels();
+    options.trust_normals = seed % 5 == 0;
+    if (seed % 4 == 0) options.grid.bounds_world = Bounds{{-9, -30, -4}, {30, 5, 11}};
+    EXPECT_EQ(hash_of(baked(soup, options).field),
+              hash_of(bake_on(*backend_named("reference"), soup, options).field))
+        << seed;
+  }
+}
+
+TEST_P(AnyOptions, GiveTheReferencesBitsAmongTinyTriangles) {
+  BakeOptions options = unit_voxels();
+  options.closest_face = true;
+  const Soup soup = joined(blob(6, 30, 7), box({-9, -9, -1}, {9, 9, 1}));
+  EXPECT_EQ(hash_of(baked(soup, options).field),
+            hash_of(bake_on(*backend_named("reference"), soup, options).field));
+}
+
+TEST_P(AnyOptions, GiveTheReferencesBitsForSolids) {
+  Soup pit = reversed(box({-12, -12, -9}, {12, 12, 0}));
+  pit.resize(10);
+  for (uint64_t seed = 0; seed < 16; ++seed) {
+    Random random(seed);
+    const Soup soup = joined(joined(pit, moved(sheet(16, 6, 3), random.point(6))),
+                             joined(cut_off(blob(7, 3, seed), 4), box({-15, -2, -6}, {15, 2, -3})));
+    BakeOptions options = random_options(random);
+    options.solid = true;
+    options.fill_cavities = seed % 4 == 0;
+    if (seed % 3 == 0) options.thickness_voxels = random.between(0.5, 9);
     EXPECT_EQ(hash_of(baked(soup, options).field),
               hash_of(bake_on(*backend_named("reference"), soup, options).field))
         << seed;

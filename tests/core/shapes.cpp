@@ -101,4 +101,67 @@ Soup cut_off(Soup soup, double z) {
   return soup;
 }
 
+Soup cylinder(double radius, double half_height, int sides) {
+  // Rational points of the circle, so that no machine's sine matters.
+  const auto corner = [&](int i, double z) -> Point {
+    const int quarter = i % sides * 4 / sides;
+    const double t = static_cast<double>(i % sides * 4 % sides) / sides;
+    const double u = radius * (1 - t * t) / (1 + t * t);
+    const double v = radius * 2 * t / (1 + t * t);
+    return std::array<Point, 4>{{{u, v, z}, {-v, u, z}, {-u, -v, z}, {v, -u, z}}}[quarter];
+  };
+  const double h = half_height;
+  Soup soup;
+  for (int i = 0; i < sides; ++i) {
+    soup.push_back({corner(i, -h), corner(i + 1, -h), corner(i + 1, h)});
+    soup.push_back({corner(i, -h), corner(i + 1, h), corner(i, h)});
+  }
+  for (int i = 0; i < sides; ++i) {
+    soup.push_back({Point{0, 0, h}, corner(i, h), corner(i + 1, h)});
+    soup.push_back({Point{0, 0, -h}, corner(i + 1, -h), corner(i, -h)});
+  }
+  return soup;
+}
+
+Soup sheet(double half_x, double half_y, double amplitude) {
+  constexpr std::array kWave = {0.0, 0.7, 1.0, 0.7, 0.0, -0.7, -1.0, -0.7};
+  const int strips = amplitude == 0 ? 1 : 16;
+  const auto corner = [&](int i, double y) {
+    return Point{half_x * (2.0 * i / strips - 1), y, amplitude * kWave[i % kWave.size()]};
+  };
+  Soup soup;
+  for (int i = 0; i < strips; ++i) {
+    soup.push_back({corner(i, -half_y), corner(i + 1, -half_y), corner(i + 1, half_y)});
+    soup.push_back({corner(i, -half_y), corner(i + 1, half_y), corner(i, half_y)});
+  }
+  return soup;
+}
+
+Soup turned(Soup soup, uint64_t seed) {
+  Random random(seed);
+  for (int axis = 0; axis < 3; ++axis) {
+    const double t = random.between(-2, 2);
+    const double cosine = (1 - t * t) / (1 + t * t);
+    const double sine = 2 * t / (1 + t * t);
+    for (Face& face : soup) {
+      for (Point& corner : face) {
+        const double u = corner[axis];
+        const double v = corner[(axis + 1) % 3];
+        corner[axis] = u * cosine - v * sine;
+        corner[(axis + 1) % 3] = u * sine + v * cosine;
+      }
+    }
+  }
+  return soup;
+}
+
+Soup rounded(Soup soup, double step) {
+  for (Face& face : soup) {
+    for (Point& corner : face) {
+      for (double& coordinate : corner) coordinate = std::round(coordinate / step) * step;
+    }
+  }
+  return soup;
+}
+
 }  // namespace shapes

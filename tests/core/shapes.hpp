@@ -33,6 +33,10 @@ class Random {
 Soup box(Point low, Point high, int cuts = 1);
 // A closed, lumpy ball of 12 cuts^2 faces.
 Soup blob(double radius, int cuts, uint64_t seed);
+// Along z, facing outward. The last 2 `sides` faces are its ends.
+Soup cylinder(double radius, double half_height, int sides);
+// In the plane z = 0, facing up, and waving along x by `amplitude`.
+Soup sheet(double half_x, double half_y, double amplitude = 0);
 Soup loose(size_t count, double spread, double size, uint64_t seed);
 
 Soup joined(Soup first, const Soup& second);
@@ -40,6 +44,10 @@ Soup reversed(Soup soup);
 Soup moved(Soup soup, Point by);
 // Turned so that no side of a box is aligned with the grid.
 Soup tilted(Soup soup);
+// Turned at random.
+Soup turned(Soup soup, uint64_t seed);
+// As an exporter saves it, to whole multiples of `step`.
+Soup rounded(Soup soup, double step);
 // Each face shrunk about its centre, which opens a crack along every edge.
 Soup cracked(Soup soup, double share = 0.01);
 // Without the faces whose first corner is above this height.

@@ -67,6 +67,17 @@ struct BakeOptions {
   bool unite = false;
   // Caps the mesh's holes first.
   bool fill_holes = false;
+  // The one closed shape that a person sees: parts unite, openings close, and sheets get a
+  // thickness. It covers `unite` and `fill_holes`.
+  bool solid = false;
+  // With `solid`: how thick a sheet becomes, in mesh units or in voxels. The default is 1.75
+  // voxels.
+  std::optional<double> thickness = {};
+  std::optional<double> thickness_voxels = {};
+  // With `solid`: air that is sealed off at this resolution becomes solid.
+  bool fill_cavities = false;
+  // Turns no face or part, and counts only positive winding as inside.
+  bool trust_normals = false;
   // Also keeps the number of each active sample's nearest face.
   bool closest_face = false;
   // Rounds the values to float16, and files then store them so.

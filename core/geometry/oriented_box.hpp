@@ -1,0 +1,25 @@
+// A box with axes of its own. Around a curved patch or a bundle of slivers it is far tighter than
+// an axis-aligned one.
+#pragma once
+
+#include "core/geometry/vector.hpp"
+
+namespace sdfbake {
+
+template <class T>
+struct OrientedBox {
+  Vec3<T> centre;
+  Vec3<T> u, v, w;  // orthonormal
+  Vec3<T> half;     // of the sides along u, v and w
+
+  SDFBAKE_SHARED Vec3<T> along_axes(Vec3<T> vector) const {
+    return {dot(vector, u), dot(vector, v), dot(vector, w)};
+  }
+  // How far the box reaches from its centre in a direction.
+  SDFBAKE_SHARED T reach_along(Vec3<T> direction) const {
+    const Vec3<T> local = along_axes(direction);
+    return half.x * std::abs(local.x) + half.y * std::abs(local.y) + half.z * std::abs(local.z);
+  }
+};
+
+}  // namespace sdfbake

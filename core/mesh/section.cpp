@@ -1,0 +1,225 @@
+#include "core/mesh/section.hpp"
+
+#include <array>
+#include <utility>
+
+#include "core/support/scope.hpp"
+
+namespace sdfbake {
+namespace {
+
+// In voxels. It absorbs the rounding of doubles alone, and no decision rests on its size.
+constexpr double kOnLine = 1e-8;
+constexpr double kNeedle = 1e-5;
+
+class Line {
+ public:
+  Line(Vec2 from, Vec2 to) : from_(from), unit_((to - from) * (1 / (length(to - from) + 1e-300))) {}
+  // How far a point is to the left.
+  double left(Vec2 point) const {
+    const double distance = cross(unit_, point - from_);
+    return std::abs(distance) < kOnLine ? 0 : distance;
+  }
+
+ private:
+  Vec2 from_, unit_;
+};
+
+Vec2 zero_between(Vec2 a, double at_a, Vec2 b, double at_b) {
+  return a + (b - a) * (at_a / (at_a - at_b));
+}
+
+// The part of a trace whose ends are this far to the left of a line that is strictly on the left.
+std::optional<Trace> left_part(Trace trace, double at_from, double at_to) {
+  if (at_from <= 0 && at_to <= 0) return std::nullopt;
+  if (at_from >= 0 && at_to >= 0) return trace;
+  (at_from < 0 ? trace.from : trace.to) = zero_between(trace.from, at_from, trace.to, at_to);
+  return length(trace.to - trace.from) > 10 * kOnLine ? std::optional(trace) : std::nullopt;
+}
+
+// The parts on the left and on the right; one is empty if the line misses the interior.
+std::array<Polygon, 2> halves_of(const Polygon& polygon, const Line& line) {
+  std::array<Polygon, 2> halves;
+  bool reaches[] = {false, false};
+  Vec2 before = polygon.back();
+  double at_before = line.left(before);
+  for (const Vec2 corner : polygon) {
+    const double at = line.left(corner);
+    if (at * at_before < 0) {
+      for (Polygon& half : halves) half.push_back(zero_between(before, at_before, corner, at));
+    }
+    if (at >= 0) halves[0].push_back(corner);
+    if (at <= 0) halves[1].push_back(corner);
+    if (at != 0) reaches[at > 0 ? 0 : 1] = true;
+    before = corner;
+    at_before = at;
+  }
+  if (!reaches[1]) return {polygon, Polygon()};
+  return reaches[0] ? halves : std::array{Polygon(), polygon};
+}
+
+// A trace across anything thinner would be too short to cut it, so such a piece is dropped.
+bool has_interior(const Polygon& polygon) {
+  double extent = 0;
+  for (const Vec2 corner : polygon) {
+    extent = greater(extent, std::abs(corner.x - polygon[0].x) + std::abs(corner.y - polygon[0].y));
+  }
+  return area_of(polygon) > 50 * kOnLine * extent;
+}
+
+// A binary space partition. Taking the traces in a scattered order keeps it shallow.
+struct Divider {
+  FunctionRef<bool(const Polygon&)> is_in;
+  std::vector<Polygon>&in, &out;
+  uint64_t scatter = 1;
+
+  void divide(const Polygon& polygon, const Traces& traces) {
+    check_cancelled();
+    if (traces.empty()) return (is_in(polygon) ? in : out).push_back(polygon);
+    scatter = scatter * 6364136223846793005U + 1;
+    const size_t chosen = (scatter >> 33) % traces.size();
+    const Line line(traces[chosen].from, traces[chosen].to);
+    std::array<Traces, 2> sides;
+    for (size_t i = 0; i < traces.size(); ++i) {
+      if (i == chosen) continue;
+      const double from = line.left(traces[i].from);
+      const double to = line.left(traces[i].to);
+      if (const auto part = left_part(traces[i], from, to)) sides[0].push_back(*part);
+      if (const auto part = left_part(traces[i], -from, -to)) sides[1].push_back(*part);
+    }
+    const size_t in_before = in.size();
+    const size_t out_before = out.size();
+    const std::array<Polygon, 2> halves = halves_of(polygon, line);
+    for (const int side : {0, 1}) {
+      if (has_interior(halves[side])) divide(halves[side], sides[side]);
+    }
+    if ((in.size() > in_before) == (out.size() > out_before)) return;
+    std::vector<Polygon>& all = in.size() > in_before ? in : out;
+    all.resize(&all == &in ? in_before : out_before);
+    all.push_back(polygon);
+  }
+};
+
+}  // namespace
+
+double area_of(const Polygon& polygon) {
+  double twice = 0;
+  for (size_t i = 2; i < polygon.size(); ++i) {
+    twice += cross(polygon[i - 1] - polygon[0], polygon[i] - polygon[0]);
+  }
+  return twice / 2;
+}
+
+double width_of(const Polygon& polygon) {
+  double perimeter = length(polygon.front() - polygon.back());
+  for (size_t i = 1; i < polygon.size(); ++i) perimeter += length(polygon[i] - polygon[i - 1]);
+  return 2 * area_of(polygon) / (perimeter + 1e-300);
+}
+
+Vec2 middle_of(const Polygon& polygon) {
+  // By area: the mean of the corners may be close to an edge that has many of them.
+  Vec2 moment = {0, 0};
+  double total = 0;
+  for (size_t i = 2; i < polygon.size(); ++i) {
+    const Vec2 b = polygon[i - 1] - polygon[0];
+    const Vec2 c = polygon[i] - polygon[0];
+    const double weight = std::abs(cross(b, c)) + 1e-100;
+    moment = moment + (b * 0.3183099 + c * 0.3535534) * weight;
+    total += weight;
+  }
+  return polygon[0] + moment * (1 / total);
+}
+
+std::optional<Trace> part_within(Trace trace, const Polygon& polygon) {
+  Vec2 before = polygon.back();
+  for (const Vec2 corner : polygon) {
+    // An edge without length has no direction to speak of.
+    if (std::abs(corner.x - before.x) + std::abs(corner.y - before.y) < 100 * kOnLine) continue;
+    const Line edge(std::exchange(before, corner), corner);
+    const auto part = left_part(trace, edge.left(trace.from), edge.left(trace.to));
+    if (!part) return std::nullopt;
+    trace = *part;
+  }
+  return trace;
+}
+
+int winding_change(const Traces& traces, Vec2 from, Vec2 to) {
+  int change = 0;
+  for (const Trace& trace : traces) {
+    const bool starts_left = cross(to - from, trace.from - from) > 0;
+    if (starts_left == (cross(to - from, trace.to - from) > 0)) continue;
+    const Vec2 run = trace.to - trace.from;
+    change +=
+        (cross(run, to - trace.from) > 0 ? 1 : 0) - (cross(run, from - trace.from) > 0 ? 1 : 0);
+  }
+  return change;
+}
+
+Section::Section(const Corners& triangle, int side) : side_(side) {
+  const TriangleFrame frame = frame_of(triangle);
+  origin_ = frame.origin;
+  u_ = frame.u;
+  v_ = frame.v;
+  w_ = frame.w;
+  const Vec2 apex = Vec2{frame.from_origin.u, frame.from_origin.v} * frame.from_origin.length;
+  low_ = {0, 0};
+  high_ = {greater(frame.length, kNeedle), greater(apex.y, kNeedle)};
+  outline_ = {low_, {high_.x, 0}, {apex.x, high_.y}};
+}
+
+OrientedBox<double> Section::layer(double low, double high) const {
+  const Vec2 half = (high_ - low_) * 0.5;
+  return {at(low_ + half, (low + high) / 2), u_, v_, w_, {half.x, half.y, (high - low) / 2}};
+}
+
+Box<double> Section::box() const {
+  return Corners{at(outline_[0]), at(outline_[1]), at(outline_[2])}.box().grown(kLift);
+}
+
+bool Section::may_overlap(Vec2 a, Vec2 b, Vec2 c) const {
+  return largest(Vec3d{a.x, b.x, c.x}) > low_.x && largest(Vec3d{a.y, b.y, c.y}) > low_.y &&
+         lesser(a.x, lesser(b.x, c.x)) < high_.x && lesser(a.y, lesser(b.y, c.y)) < high_.y;
+}
+
+std::optional<Trace> Section::trace(const Corners& other) const {
+  const Vec3d corners[] = {other.a, other.b, other.c};
+  const double heights[] = {height_of(other.a) - kLift, height_of(other.b) - kLift,
+                            height_of(other.c) - kLift};
+  if ((heights[0] > 0) == (heights[1] > 0) && (heights[1] > 0) == (heights[2] > 0)) return {};
+  Trace found = {};
+  for (int k = 0; k < 3; ++k) {
+    const int next = (k + 1) % 3;
+    if ((heights[k] > 0) == (heights[next] > 0)) continue;
+    // From the lower end, so that both triangles of an edge get the same point.
+    const bool rises = heights[next] > 0;
+    const int low = rises ? k : next;
+    const int high = rises ? next : k;
+    (rises == (side_ > 0) ? found.to : found.from) =
+        zero_between(place_of(corners[low]), heights[low], place_of(corners[high]), heights[high]);
+  }
+  if (!may_overlap(found.from, found.to, found.to)) return {};
+  return found;
+}
+
+bool Section::is_touched_by(const Corners& other) const {
+  // Where two faces meet more steeply, the wedge between them is too short to matter.
+  constexpr double kCosineOfWidestWedge = 0.85;
+  const Vec3d heights = {height_of(other.a), height_of(other.b), height_of(other.c)};
+  const Vec3d facing = other.normal();
+  return largest(heights) > -kLift / 2 && -largest(heights * -1.0) <= kLift &&
+         std::abs(dot(facing, w_)) > kCosineOfWidestWedge * length(facing) &&
+         dot(facing, normal()) < 0 &&
+         may_overlap(place_of(other.a), place_of(other.b), place_of(other.c));
+}
+
+void divide(const Polygon& polygon, const Traces& traces, FunctionRef<bool(const Polygon&)> is_in,
+            std::vector<Polygon>& in, std::vector<Polygon>& out) {
+  Traces within;
+  for (const Trace& trace : traces) {
+    const auto part = part_within(trace, polygon);
+    if (part && length(part->to - part->from) > 10 * kOnLine) within.push_back(*part);
+  }
+  Divider{is_in, in, out}.divide(polygon, within);
+}
+
+}  // namespace sdfbake

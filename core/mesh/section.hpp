@@ -1,0 +1,99 @@
+// A triangle's plane, and the convex pieces into which other triangles cut it.
+//
+// What is in front of a triangle is decided in one plane, kLift above it. The cuts are where other
+// triangles cross that plane, and the probes lie in it too. So no second tolerance can disagree
+// with the first: each piece is wholly inside or wholly outside, and coplanar faces cut nothing.
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <optional>
+#include <vector>
+
+#include "core/geometry/distance.hpp"
+#include "core/geometry/oriented_box.hpp"
+#include "core/support/function_ref.hpp"
+
+namespace sdfbake {
+
+// In voxels: a narrower gap counts as touching. Not a round number, which a mesh's gap might equal.
+constexpr double kLift = 0.0020371;
+
+// Zero stays zero.
+inline Vec3d unit(Vec3d vector) { return vector * (1 / (length(vector) + 1e-300)); }
+
+struct Vec2 {
+  double x, y;
+  friend Vec2 operator+(Vec2 a, Vec2 b) { return {a.x + b.x, a.y + b.y}; }
+  friend Vec2 operator-(Vec2 a, Vec2 b) { return {a.x - b.x, a.y - b.y}; }
+  friend Vec2 operator*(Vec2 a, double s) { return {a.x * s, a.y * s}; }
+  friend double cross(Vec2 a, Vec2 b) { return a.x * b.y - a.y * b.x; }
+  friend double length(Vec2 a) { return std::sqrt(a.x * a.x + a.y * a.y); }
+};
+
+// Convex and anticlockwise.
+using Polygon = boost::container::small_vector<Vec2, 8>;
+
+double area_of(const Polygon& polygon);
+// Twice the area over the perimeter: a long strip's width.
+double width_of(const Polygon& polygon);
+// A point well within, off the lines of symmetry.
+Vec2 middle_of(const Polygon& polygon);
+
+// Where a triangle crosses the plane. Its back is on the left.
+struct Trace {
+  Vec2 from, to;
+};
+using Traces = boost::container::small_vector<Trace, 16>;
+
+// The part of a trace that is within a polygon, if there is one.
+std::optional<Trace> part_within(Trace trace, const Polygon& polygon);
+
+// How much higher the winding number is at `to` than at `from`, by the traces between them.
+int winding_change(const Traces& traces, Vec2 from, Vec2 to);
+
+class Section {
+ public:
+  // `side` is +1 to look at the triangle's front, and -1 for its back. The plane's coordinates are
+  // the same for both.
+  Section(const Corners& triangle, int side);
+
+  // The same outline, in a plane that is `distance` further toward the side that is looked at.
+  Section moved(double distance, Vec2 sideways = {0, 0}) const {
+    Section section = *this;
+    section.origin_ = at(sideways, distance);
+    return section;
+  }
+
+  // The triangle, widened if it is a needle so that it has an interior to be cut.
+  const Polygon& outline() const { return outline_; }
+  Vec3d normal() const { return w_ * side_; }
+  // A point of the triangle's own plane, or `height` toward the side that is looked at.
+  Vec3d at(Vec2 point, double height = 0) const {
+    return origin_ + u_ * point.x + v_ * point.y + w_ * (side_ * height);
+  }
+  // Around the triangle, between two heights.
+  OrientedBox<double> layer(double low, double high) const;
+  Box<double> box() const;
+
+  // The trace of another triangle, unless it plainly misses the outline.
+  std::optional<Trace> trace(const Corners& other) const;
+  // Whether another triangle faces this one from less than kLift away.
+  bool is_touched_by(const Corners& other) const;
+
+ private:
+  double height_of(Vec3d point) const { return side_ * dot(point - origin_, w_); }
+  Vec2 place_of(Vec3d point) const { return {dot(point - origin_, u_), dot(point - origin_, v_)}; }
+  bool may_overlap(Vec2 a, Vec2 b, Vec2 c) const;
+
+  Vec3d origin_, u_, v_, w_;
+  double side_;
+  Polygon outline_;
+  Vec2 low_, high_;
+};
+
+// Cuts a polygon along the traces, and adds each piece to `in` or `out`, as is_in(piece) says.
+// Pieces that come out alike are joined again where the cuts allow.
+void divide(const Polygon& polygon, const Traces& traces, FunctionRef<bool(const Polygon&)> is_in,
+            std::vector<Polygon>& in, std::vector<Polygon>& out);
+
+}  // namespace sdfbake

@@ -1,0 +1,18 @@
+// Looks for outside over a triangle that many others cross, as in a stack of crates. Cutting it up
+// wholly would take time with the square of their number, and most of it is far too deep to matter.
+#pragma once
+
+#include <optional>
+
+#include "core/mesh/section.hpp"
+
+namespace sdfbake {
+
+// `traces` are those of the surface whose winding number is winding_at(point). The pieces where
+// that may be near zero are offered to is_outside(point), until it holds. Returns nothing if the
+// triangle is not crowded, or if the traces and the winding number disagree.
+std::optional<bool> find_outside_in_crowd(const Section& section, const Traces& traces,
+                                          bool is_open, FunctionRef<double(Vec3d)> winding_at,
+                                          FunctionRef<bool(Vec3d)> is_outside);
+
+}  // namespace sdfbake

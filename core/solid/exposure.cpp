@@ -1,0 +1,211 @@
+#include "core/solid/exposure.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace sdfbake {
+namespace {
+
+// In voxels: a piece narrower than this may lie along a gap that counts as touching.
+constexpr double kSliver = 1.5 * kLift;
+
+// Whether there is air around a point, and not just a hairline gap: of seven points on a small
+// circle, two neighbours are outside.
+bool has_room(const Bodies& bodies, const Section& section, Vec2 point) {
+  constexpr Vec2 kSeventhOfATurn = {0.6234898, 0.7818315};
+  Vec2 spoke = Vec2{0.9800666, 0.1986693} * (3 * kLift);
+  bool was_open = false;
+  for (int k = 0; k <= 7; ++k) {
+    const bool is_open = !bodies.any_holds(section.at(point + spoke, kLift));
+    if (was_open && is_open) return true;
+    was_open = is_open;
+    spoke = {spoke.x * kSeventhOfATurn.x - spoke.y * kSeventhOfATurn.y,
+             spoke.x * kSeventhOfATurn.y + spoke.y * kSeventhOfATurn.x};
+  }
+  return false;
+}
+
+// A sliver may run from open air into a gap. Dropping it then costs nothing, for the pieces
+// beside its open part stay.
+bool is_in_hairline(const Bodies& bodies, const Section& section, const Polygon& piece) {
+  if (width_of(piece) > kSliver) return false;
+  const auto farthest_from = [&](Vec2 point) {
+    return *std::ranges::max_element(piece, {}, [&](Vec2 other) { return length(other - point); });
+  };
+  const Vec2 middle = middle_of(piece);
+  if (!has_room(bodies, section, middle)) return true;
+  const Vec2 end = farthest_from(middle);
+  if (length(end - middle) < 4 * kLift) return false;
+  return std::ranges::any_of(std::array{end, farthest_from(end)}, [&](Vec2 tip) {
+    const double share = lesser(0.5, 4 * kLift / (length(middle - tip) + kLift));
+    return !has_room(bodies, section, tip + (middle - tip) * share);
+  });
+}
+
+bool loses_only_slivers(const Exposure& exposure, const Polygon& outline) {
+  const auto is_kept = [&](Vec2 corner) {
+    return std::ranges::any_of(exposure.open, [&](const Polygon& piece) {
+      return std::ranges::any_of(piece,
+                                 [&](Vec2 other) { return length(other - corner) < kSliver; });
+    });
+  };
+  return std::ranges::all_of(exposure.covered,
+                             [](const Polygon& piece) { return width_of(piece) < kLift; }) &&
+         std::ranges::all_of(outline, is_kept);
+}
+
+// The polygon with each edge moved outward, and its sharp corners cut off.
+Polygon grown(const Polygon& polygon, double margin) {
+  Polygon directions;
+  Polygon corners;
+  for (size_t i = 0; i < polygon.size(); ++i) {
+    const Vec2 edge = polygon[(i + 1) % polygon.size()] - polygon[i];
+    if (length(edge) < 1e-7) continue;
+    directions.push_back(edge * (1 / length(edge)));
+    corners.push_back(polygon[i]);
+  }
+  Polygon outer;
+  for (size_t i = 0; i < corners.size(); ++i) {
+    const Vec2 in = directions[(i + corners.size() - 1) % corners.size()];
+    const Vec2 out = directions[i];
+    const double cosine = in.x * out.x + in.y * out.y;
+    if (cosine > -0.1) {
+      outer.push_back(corners[i] + Vec2{in.y + out.y, -in.x - out.x} * (margin / (1 + cosine)));
+    } else {
+      outer.push_back(corners[i] + (Vec2{in.y, -in.x} + in) * margin);
+      outer.push_back(corners[i] + (Vec2{out.y, -out.x} - out) * margin);
+    }
+  }
+  return outer;
+}
+
+}  // namespace
+
+void subtract_body(const Bodies& bodies, uint32_t body, const Section& section,
+                   Exposure& exposure) {
+  if (exposure.open.empty()) return;
+  const Traces traces = bodies.traces(body, section);
+  const size_t first_covered = exposure.covered.size();
+  int sense = 1;
+  // Among many traces, counting them from one probe is quicker than a probe for each piece.
+  constexpr size_t kManyTraces = 48;
+  const bool counts_traces = traces.size() > kManyTraces && bodies.is_closed();
+  const Vec2 start = middle_of(section.outline());
+  const int at_start = counts_traces ? bodies[body].count_at(section.at(start, kLift)) : 0;
+  const auto is_held = [&](const Polygon& piece) {
+    const int found = counts_traces ? at_start + winding_change(traces, start, middle_of(piece))
+                                    : bodies.sense_at(body, section.at(middle_of(piece), kLift));
+    sense = lesser(sense, found < 0 ? -1 : 1);
+    exposure.faces_a_fold = exposure.faces_a_fold || found < 0;
+    return bodies.is_inside(found);
+  };
+  if (traces.empty()) {
+    if (!is_held(exposure.open.front())) return;
+    exposure.covered.insert(exposure.covered.end(), exposure.open.begin(), exposure.open.end());
+    exposure.open.clear();
+  } else {
+    std::vector<Polygon> left;
+    for (const Polygon& piece : exposure.open) {
+      divide(piece, traces, is_held, exposure.covered, left);
+    }
+    exposure.open.swap(left);
+  }
+  if (!exposure.wants_seals || exposure.covered.size() == first_covered ||
+      !bodies.touches(body, section))
+    return;
+  for (size_t i = first_covered; i < exposure.covered.size(); ++i) {
+    const Polygon& piece = exposure.covered[i];
+    // A body that winds both ways may have done so under different pieces.
+    const bool is_negative = sense < 0 && bodies.is_inside(-1) &&
+                             bodies.sense_at(body, section.at(middle_of(piece), kLift)) < 0;
+    exposure.seals.push_back({piece, is_negative ? -1 : 1});
+  }
+}
+
+Exposure subtract_bodies(const Bodies& bodies, const Section& section, Exposure exposure,
+                         uint32_t own) {
+  if (own != kNoBody) subtract_body(bodies, own, section, exposure);
+  if (exposure.open.empty() || (own != kNoBody && bodies.count() == 1)) return exposure;
+  const bool faces_own_fold = exposure.faces_a_fold;
+  for (const uint32_t body : bodies.near(section)) {
+    if (body != own) subtract_body(bodies, body, section, exposure);
+  }
+  exposure.faces_a_fold = faces_own_fold;
+  return exposure;
+}
+
+Exposure expose(const Bodies& bodies, const Section& section, uint32_t own) {
+  Exposure exposure =
+      subtract_bodies(bodies, section, {.open = {section.outline()}, .wants_seals = true}, own);
+  std::erase_if(exposure.open, [&](const Polygon& piece) {
+    if (!is_in_hairline(bodies, section, piece)) return false;
+    exposure.covered.push_back(piece);
+    return true;
+  });
+  exposure.whole = exposure.covered.empty() || loses_only_slivers(exposure, section.outline());
+  if (exposure.whole)
+    exposure = {.open = {section.outline()}, .whole = true, .faces_a_fold = exposure.faces_a_fold};
+  return exposure;
+}
+
+void Remains::keep(const Section& section, const Polygon& piece, int32_t face) {
+  const auto first = static_cast<uint32_t>(points_.size());
+  for (const Vec2 corner : piece) points_.push_back(section.at(corner));
+  for (uint32_t k = 2; k < piece.size(); ++k) {
+    pieces_.push_back({{first, first + k - 1, first + k}, face});
+  }
+}
+
+void Remains::keep_line(Vec3d from, Vec3d to, int32_t face) {
+  const auto first = static_cast<uint32_t>(points_.size());
+  points_.insert(points_.end(), {from, to});
+  pieces_.push_back({{first, first + 1, first + 1}, face});
+}
+
+void Remains::seal(const Section& section, const Seal& seal) {
+  // Wide enough for the channel where several gaps meet, and thick enough to survive snapping.
+  const Polygon outline = grown(seal.piece, kLift);
+  constexpr double kHeights[] = {-kLift / 2, 1.4 * kLift};
+  Box<double> box = Box<double>::none();
+  const auto first = static_cast<uint32_t>(points_.size());
+  for (const double height : kHeights) {
+    for (const Vec2 corner : outline)
+      box = box.with(points_.emplace_back(section.at(corner, height)));
+  }
+  if (outline.size() < 3 || samples_in(box.grown(kLift / 4)).empty()) {
+    return points_.resize(first);
+  }
+  const Vec3d origin = section.at({0, 0});
+  const Vec3d front = cross(section.at({1, 0}) - origin, section.at({0, 1}) - origin);
+  const bool is_outward = (dot(front, section.normal()) > 0) == (seal.sense > 0);
+  const auto add = [&](Triangle t) { slabs_.push_back(is_outward ? t : t.reversed()); };
+  const auto count = static_cast<uint32_t>(outline.size());
+  const uint32_t bottom = first;
+  const uint32_t top = first + count;
+  for (uint32_t i = 0; i < count; ++i) {
+    const uint32_t next = (i + 1) % count;
+    add({bottom + i, bottom + next, top + next});
+    add({bottom + i, top + next, top + i});
+    if (i == 0 || next == 0) continue;
+    add({top, top + i, top + next});
+    add({bottom, bottom + next, bottom + i});
+  }
+}
+
+void Remains::add_to(Surface& surface) const {
+  const auto first = static_cast<uint32_t>(surface.points.size());
+  const auto moved = [&](Triangle t) { return Triangle{first + t.a, first + t.b, first + t.c}; };
+  surface.points.insert(surface.points.end(), points_.begin(), points_.end());
+  for (const auto& [triangle, face] : whole_) {
+    surface.triangles.push_back(triangle);
+    surface.faces.push_back(face);
+  }
+  for (const auto& [triangle, face] : pieces_) {
+    surface.triangles.push_back(moved(triangle));
+    surface.faces.push_back(face);
+  }
+  for (const Triangle triangle : slabs_) surface.closed.push_back(moved(triangle));
+  surface.measured = static_cast<uint32_t>(surface.triangles.size());
+}
+
+}  // namespace sdfbake

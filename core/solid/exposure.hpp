@@ -1,0 +1,60 @@
+// Which pieces of a triangle have air on one side. --union and --solid both rest on this.
+#pragma once
+
+#include "core/solid/bodies.hpp"
+#include "core/surface/surface.hpp"
+
+namespace sdfbake {
+
+// A piece that another face touches. With both gone, a sample in the hairline gap between them
+// would be outside and far from any surface, so a thin solid slab is laid over it.
+struct Seal {
+  Polygon piece;
+  int sense;  // as in Bodies::sense_at
+};
+
+struct Exposure {
+  std::vector<Polygon> open;
+  std::vector<Polygon> covered = {};
+  bool wants_seals = false;
+  std::vector<Seal> seals = {};
+  // All of it is open, but for slivers along its edges.
+  bool whole = false;
+  bool faces_a_fold = false;  // somewhere the first body that was asked winds negatively
+};
+
+// Moves the open pieces that one body holds to the covered ones.
+void subtract_body(const Bodies& bodies, uint32_t body, const Section& section, Exposure& exposure);
+
+// The same for all bodies. `own` is tried first.
+Exposure subtract_bodies(const Bodies& bodies, const Section& section, Exposure exposure,
+                         uint32_t own);
+
+// Of the whole triangle. What opens only into a hairline gap counts as covered.
+Exposure expose(const Bodies& bodies, const Section& section, uint32_t own);
+
+// Surface that a run of triangles leaves behind. Runs are joined in order, so the result does not
+// depend on the threads.
+class Remains {
+ public:
+  void keep(Triangle triangle, int32_t face) { whole_.push_back({triangle, face}); }
+  void keep(const Section& section, const Polygon& piece, int32_t face);
+  void keep_line(Vec3d from, Vec3d to, int32_t face);
+  void seal(const Section& section, const Seal& seal);
+
+  // Adds to the measured triangles and to the closed ones.
+  void add_to(Surface& surface) const;
+
+ private:
+  struct Numbered {
+    Triangle triangle;
+    int32_t face;
+  };
+  Buffer<Numbered> whole_;
+  // These count from the first of `points_`.
+  Buffer<Numbered> pieces_;
+  Buffer<Triangle> slabs_;
+  Buffer<Vec3d> points_;
+};
+
+}  // namespace sdfbake

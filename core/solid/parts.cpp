@@ -1,0 +1,167 @@
+#include "core/solid/parts.hpp"
+
+#include <map>
+#include <numeric>
+
+#include "core/mesh/section.hpp"
+#include "core/repair/sets.hpp"
+#include "core/repair/twins.hpp"
+#include "core/repair/weld.hpp"
+
+namespace sdfbake {
+namespace {
+
+// Triangles with their face numbers.
+struct Numbered {
+  Buffer<Triangle> triangles;
+  Buffer<int32_t> faces;
+  Buffer<uint8_t> two_sided;
+
+  template <class Test>
+  void keep_if(Test test) {
+    size_t kept = 0;
+    for (size_t i = 0; i < triangles.size(); ++i) {
+      if (!test(i)) continue;
+      triangles[kept] = triangles[i];
+      two_sided[kept] = two_sided[i];
+      faces[kept++] = faces[i];
+    }
+    triangles.resize(kept);
+    faces.resize(kept);
+    two_sided.resize(kept);
+  }
+  void drop_degenerate() {
+    keep_if([&](size_t i) { return !repeats_a_corner(triangles[i]); });
+  }
+};
+
+Patches patches_of(Points points, Numbered& mesh, const Edges& edges, bool trust_normals) {
+  return trust_normals ? find_patches(mesh.triangles, edges)
+                       : orient_patches(points, mesh.triangles, edges);
+}
+
+// Adds a part for each patch that is wanted, and returns each patch's part.
+template <class Wanted>
+std::vector<size_t> add_parts(const Numbered& mesh, const Patches& patches, Wanted wanted,
+                              std::vector<Part>& parts) {
+  std::vector<size_t> part_of(patches.count, SIZE_MAX);
+  for (size_t i = 0; i < mesh.triangles.size(); ++i) {
+    const uint32_t patch = patches.of_triangle[i];
+    if (!wanted(patch)) continue;
+    if (part_of[patch] == SIZE_MAX) {
+      part_of[patch] = parts.size();
+      parts.emplace_back();
+    }
+    parts[part_of[patch]].triangles.push_back(mesh.triangles[i]);
+    parts[part_of[patch]].faces.push_back(mesh.faces[i]);
+    parts[part_of[patch]].two_sided += mesh.two_sided[i];
+  }
+  return part_of;
+}
+
+// Leaves in `mesh` what the file's own vertex numbers do not close.
+void take_closed_parts(Points points, Numbered& mesh, bool trust_normals,
+                       std::vector<Part>& parts) {
+  Numbered oriented = mesh;
+  const Edges edges(points.size(), mesh.triangles);
+  if (edges.open_count() == 3 * mesh.triangles.size()) return;
+  const Patches patches = patches_of(points, oriented, edges, trust_normals);
+  std::vector<PatchMeasures> measures = measure_patches(points, oriented.triangles, edges, patches);
+  // A double-sided polygon that is not quite flat encloses a little, but is no solid.
+  if (edges.non_manifold_count() > 0) {
+    const auto crowded = edges.collect<uint32_t>([&](const Edge& edge, auto& found) {
+      if (edge.uses.size() <= 2) return;
+      for (const EdgeUse& use : edge.uses) found.push_back(patches.of_triangle[use.triangle]);
+    });
+    for (const uint32_t patch : crowded) measures[patch].closed &= measures[patch].size > 4;
+  }
+  const auto is_closed = [&](uint32_t patch) { return measures[patch].has_volume(); };
+  add_parts(oriented, patches, is_closed, parts);
+  mesh.keep_if([&](size_t i) { return !is_closed(patches.of_triangle[i]); });
+}
+
+// Corners in one cell of a fine lattice become one. `shift` moves the lattice, in cells.
+void weld_in_cells(Points points, Numbered& mesh, double shift) {
+  constexpr double kCellsInAVoxel = 512;
+  Buffer<Vec3d> cells(points.size());
+  parallel_for(cells.size(), 1 << 13, [&](size_t i) {
+    const Vec3d place = points[i] * kCellsInAVoxel + shift;
+    cells[i] = Vec3d{std::floor(place.x), std::floor(place.y), std::floor(place.z)} + 0.0;
+  });
+  mesh.triangles = weld(cells, mesh.triangles);
+}
+
+// A double-sided polygon that was saved as triangles may have other diagonals on its back. This
+// finds such polygons again, as small groups with the same corners, and cuts both sides alike.
+void cut_backs_like_fronts(Points points, Numbered& mesh, const Edges& edges) {
+  const auto normal = [&](uint32_t i) {
+    return unit(corners_of(points.data(), mesh.triangles[i]).normal());
+  };
+  DisjointSets sets(mesh.triangles.size());
+  edges.for_each([&](const Edge& edge) {
+    if (edge.uses.size() != 2) return;
+    const uint32_t a = edge.uses[0].triangle;
+    const uint32_t b = edge.uses[1].triangle;
+    if (dot(normal(a), normal(b)) > 0.7) sets.join(a, b);
+  });
+  std::vector<std::vector<uint32_t>> polygons(mesh.triangles.size());
+  for (uint32_t i = 0; i < mesh.triangles.size(); ++i) polygons[sets.find(i).member].push_back(i);
+  std::erase_if(polygons, [](const auto& polygon) { return polygon.size() < 2; });
+  std::ranges::sort(polygons);
+
+  std::map<std::vector<uint32_t>, const std::vector<uint32_t>*> by_corners;
+  for (const std::vector<uint32_t>& polygon : polygons) {
+    std::vector<uint32_t> corners;
+    for (const uint32_t i : polygon) {
+      for (int k = 0; k < 3; ++k) corners.push_back(mesh.triangles[i][k]);
+    }
+    std::ranges::sort(corners);
+    corners.erase(std::ranges::unique(corners).begin(), corners.end());
+    const std::vector<uint32_t>& front = *by_corners.try_emplace(corners, &polygon).first->second;
+    if (front.size() != polygon.size() || dot(normal(front[0]), normal(polygon[0])) > -0.7)
+      continue;
+    for (size_t k = 0; k < front.size(); ++k)
+      mesh.triangles[polygon[k]] = mesh.triangles[front[k]].reversed();
+  }
+}
+
+}  // namespace
+
+std::vector<Part> find_parts(Points points, Triangles triangles, std::span<const int32_t> faces,
+                             bool trust_normals) {
+  Numbered mesh = {{triangles.begin(), triangles.end()},
+                   {faces.begin(), faces.end()},
+                   Buffer<uint8_t>(triangles.size(), 0)};
+  if (faces.empty()) {
+    mesh.faces.resize(triangles.size());
+    std::iota(mesh.faces.begin(), mesh.faces.end(), 0);
+  }
+  mesh.drop_degenerate();
+  std::vector<Part> parts;
+  take_closed_parts(points, mesh, trust_normals, parts);
+  if (mesh.triangles.empty()) return parts;
+
+  // Neighbours that one lattice parts, the next one joins.
+  for (const double shift : {0.4771, 0.1437, 0.8104}) weld_in_cells(points, mesh, shift);
+  // What is smaller than a cell is lost to the welding, but a needle's neighbours cover for it.
+  mesh.drop_degenerate();
+  Edges edges(points.size(), mesh.triangles);
+  if (edges.non_manifold_count() > 0 || edges.has_twins()) {
+    cut_twin_polygons_alike(mesh.triangles, mesh.faces);
+    cut_backs_like_fronts(points, mesh, Edges(points.size(), mesh.triangles));
+    Defects unused;
+    const auto [kept, two_sided] =
+        resolve_twins(mesh.triangles, Edges(points.size(), mesh.triangles), unused);
+    for (const uint32_t i : two_sided) mesh.two_sided[i] = 1;
+    mesh = {picked(mesh.triangles, kept), picked(mesh.faces, kept), picked(mesh.two_sided, kept)};
+    edges = Edges(points.size(), mesh.triangles);
+  }
+  const Patches patches = patches_of(points, mesh, edges, trust_normals);
+  const auto part_of = add_parts(mesh, patches, [](uint32_t /*patch*/) { return true; }, parts);
+  for (const RimEdge& edge : rims_of(mesh.triangles, edges, patches)) {
+    parts[part_of[edge.patch]].rim.push_back(edge);
+  }
+  return parts;
+}
+
+}  // namespace sdfbake

@@ -1,0 +1,204 @@
+#include "core/solid/solid.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/solid/cavities.hpp"
+#include "core/solid/enclosure.hpp"
+#include "core/solid/roles.hpp"
+#include "core/solid/thin.hpp"
+
+namespace sdfbake {
+namespace {
+
+// What a run of triangles becomes.
+struct Run {
+  Remains solid, sheets;
+  std::vector<Skin> skins;
+  std::vector<uint32_t> folded_bodies;
+};
+
+class Sorter {
+ public:
+  // The bodies from `first_added` on are no parts of the mesh, and never grow.
+  Sorter(Points points, const Roles& roles, uint32_t first_added, double thickness)
+      : points_(points),
+        roles_(roles),
+        first_added_(first_added),
+        thickness_(thickness),
+        bodies_(points, roles.bodies, InsideIs::kPositive) {}
+
+  // The bodies' triangles come first, and then the sheets'.
+  size_t count() const { return roles_.bodies.triangles.size() + roles_.sheets.triangles.size(); }
+
+  Run sort(size_t begin, size_t end) const {
+    Run run;
+    const size_t first_sheet = roles_.bodies.triangles.size();
+    for (auto i = static_cast<uint32_t>(begin); i < end; ++i) {
+      if (i < first_sheet) {
+        sort_triangle(roles_.bodies, i, roles_.bodies.group_of(i), run);
+      } else {
+        sort_triangle(roles_.sheets, static_cast<uint32_t>(i - first_sheet), kNoBody, run);
+      }
+    }
+    return run;
+  }
+
+ private:
+  // A sharp edge has air behind it too, but only in a strip. That is no sheet.
+  static bool is_more_than_an_edge(const Exposure& behind) {
+    constexpr double kWidestStrip = 0.25;
+    double balance = 0;
+    for (const Polygon& piece : behind.covered) balance -= area_of(piece);
+    for (const Polygon& piece : behind.open) {
+      if (width_of(piece) > kWidestStrip) return true;
+      balance += area_of(piece);
+    }
+    return balance > 0;
+  }
+
+  // Where a body's faces tangle, they leave specks. Those that lie at the solid are part of it.
+  bool is_a_crumb(const Section& section, const Polygon& piece) const {
+    constexpr double kNear = 0.5;
+    if (width_of(piece) > 2 * kNear) return false;
+    Polygon points = piece;
+    points.push_back(middle_of(piece));
+    return std::ranges::all_of(points, [&](Vec2 at) {
+      return std::ranges::any_of(
+          std::array{section.at(at, -kNear), section.at(at, kNear), section.at(at + Vec2{kNear, 0}),
+                     section.at(at - Vec2{kNear, 0}), section.at(at + Vec2{0, kNear}),
+                     section.at(at - Vec2{0, kNear})},
+          [&](Vec3d point) { return bodies_.any_holds(point); });
+    });
+  }
+
+  // A sheet that lies on a solid, as a cloth does on a table, is that solid's skin. Its thickness
+  // goes behind it, so that the solid does not swell.
+  void add_sheet(const Section& section, const Section& back, const Polygon& piece, int32_t face,
+                 Remains& sheets) const {
+    constexpr double kCosineOfSteepest = 0.96;
+    const double half = thickness_ / 2;
+    const Exposure below = subtract_bodies(bodies_, back.moved(half), {{piece}}, kNoBody);
+    for (const Polygon& part : below.open) sheets.keep(section, part, face);
+    for (const Polygon& part : below.covered) {
+      const Bodies::Walls walls =
+          bodies_.walls_along({back.at(middle_of(part), kLift), back.normal() * half});
+      if (walls.empty() || dot(walls[0].normal, section.normal()) < kCosineOfSteepest) {
+        sheets.keep(section, part, face);
+        continue;
+      }
+      // That solid has to be all around the thickness, or it would stick out somewhere else.
+      const double side = 1.42 * half;
+      std::vector<Polygon> resting = {part};
+      for (const Section& around :
+           {back.moved(thickness_), back.moved(half, {side, 0}), back.moved(half, {-side, 0}),
+            back.moved(half, {0, side}), back.moved(half, {0, -side})}) {
+        Exposure exposure = {std::move(resting)};
+        subtract_body(bodies_, walls[0].body, around, exposure);
+        for (const Polygon& border : exposure.open) sheets.keep(section, border, face);
+        resting = std::move(exposure.covered);
+      }
+      for (const Polygon& skin : resting) sheets.keep(section.moved(-half), skin, face);
+    }
+  }
+
+  void sort_triangle(const Groups& groups, uint32_t i, uint32_t body, Run& run) const {
+    const Corners corners = corners_of(points_.data(), groups.triangles[i]);
+    const int32_t face = groups.faces[i];
+    const Section section(corners, 1);
+    Exposure front = expose(bodies_, section, body);
+    for (const Seal& seal : front.seals) run.solid.seal(section, seal);
+    if (front.faces_a_fold) run.folded_bodies.push_back(body);
+    if (front.open.empty()) return;
+
+    // Behind a closed part's face is that part, unless it folds through itself or a cap lies on it.
+    if (body == kNoBody || roles_.has_caps[body] != 0 ||
+        (face == kCapFace && body < first_added_) || front.faces_a_fold) {
+      const Section back(corners, -1);
+      Exposure behind = subtract_bodies(bodies_, back, {front.open}, body);
+      if (is_more_than_an_edge(behind)) {
+        const bool is_real = face != kCapFace && (body == kNoBody || body < first_added_);
+        for (const Polygon& piece : behind.open) {
+          if (!is_real || (body != kNoBody && is_a_crumb(section, piece))) continue;
+          add_sheet(section, back, piece, face, run.sheets);
+        }
+        if (body != kNoBody) run.folded_bodies.push_back(body);
+        front.open = std::move(behind.covered);
+        front.whole = false;
+      }
+    }
+    if (front.open.empty()) return;
+    if (front.whole) {
+      run.solid.keep(groups.triangles[i], face);
+    } else {
+      for (const Polygon& piece : front.open) run.solid.keep(section, piece, face);
+    }
+    if (body < first_added_ && face != kCapFace) {
+      run.skins.push_back(measure_skin(bodies_, i, section, front.open, thickness_));
+      if (!is_thin(run.skins.back()))
+        add_spike_cores(bodies_, section, front.open, face, thickness_, run.sheets);
+    }
+  }
+
+  Points points_;
+  const Roles& roles_;
+  uint32_t first_added_;
+  double thickness_;
+  Bodies bodies_;
+};
+
+Surface surface_of(Points points, const Roles& roles, uint32_t first_added, double thickness) {
+  const Sorter sorter(points, roles, first_added, thickness);
+  ProgressCounter progress("uniting", sorter.count());
+  std::vector<Run> runs = map_runs(sorter.count(), 64, [&](size_t begin, size_t end) {
+    progress.add(end - begin);
+    return sorter.sort(begin, end);
+  });
+
+  Surface solid;
+  solid.points.assign(points.begin(), points.end());
+  solid.closed = roles.bodies.triangles;
+  Surface sheets;
+  std::vector<Skin> skins;
+  std::vector<bool> is_folded(roles.bodies.count());
+  for (Run& run : runs) {
+    run.solid.add_to(solid);
+    run.sheets.add_to(sheets);
+    std::ranges::move(run.skins, std::back_inserter(skins));
+    for (const uint32_t body : run.folded_bodies) is_folded[body] = true;
+    run = {};
+  }
+  if (std::ranges::find(is_folded, true) != is_folded.end() && roles.bodies.count() > 1) {
+    for (uint32_t body = 0; body < roles.bodies.count(); ++body) {
+      solid.folded.resize(roles.bodies.starts[body + 1], is_folded[body] ? body + 1 : 0);
+    }
+    solid.folded.resize(solid.closed.size(), 0);
+  }
+  add_thin_cores(points, roles.bodies, skins, thickness, sheets);
+  if (!sheets.triangles.empty()) solid.sheets = std::make_shared<Surface>(std::move(sheets));
+  return solid;
+}
+
+}  // namespace
+
+void make_solid(Surface& surface, const Plan& plan) {
+  Buffer<Vec3d> points = std::move(surface.points);
+  report_progress("closing");
+  Roles roles =
+      assign_roles(points, find_parts(points, surface.triangles, surface.faces, plan.trust_normals),
+                   {plan.trust_normals, plan.fill_cavities});
+  const uint32_t first_added = roles.bodies.count();
+  add_enclosed_space(points, roles, plan.thickness_voxels);
+  const Groups& more = roles.two_sided_sheets;
+  roles.sheets.triangles.insert(roles.sheets.triangles.end(), more.triangles.begin(),
+                                more.triangles.end());
+  roles.sheets.faces.insert(roles.sheets.faces.end(), more.faces.begin(), more.faces.end());
+  surface = surface_of(points, roles, first_added, plan.thickness_voxels);
+  if (!plan.fill_cavities || !add_plug(surface, plan, points, roles)) return;
+  // The sheets stay as they were: they may be what seals the air off.
+  const std::shared_ptr<Surface> sheets = surface.sheets;
+  surface = surface_of(points, roles, first_added, plan.thickness_voxels);
+  surface.sheets = sheets;
+}
+
+}  // namespace sdfbake

@@ -1,0 +1,211 @@
+#include "core/solid/thin.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "core/repair/sets.hpp"
+
+namespace sdfbake {
+namespace {
+
+// A body grows as a whole if this share of its skin is thin.
+constexpr double kMostlyThin = 0.6;
+// Otherwise a thin stretch grows only if it would be lost: where it is slender, and thinner than
+// this share of the thickness, which by default is one voxel.
+constexpr double kLostBelow = 0.57;
+
+// Finds the move that takes a vertex to given depths behind the planes around it.
+class Inset {
+ public:
+  void add(Vec3d normal, double depth) {
+    for (int axis = 0; axis < 3; ++axis) rows_[axis] = rows_[axis] + normal * normal[axis];
+    wanted_ = wanted_ - normal * depth;
+  }
+
+  // Least squares. The damping holds it still along the planes; a second round takes its bias out.
+  Vec3d move(double longest) const {
+    const double damping = 0.005 * (rows_[0].x + rows_[1].y + rows_[2].z) + 1e-9;
+    const Vec3d a = rows_[0] + Vec3d{damping, 0, 0};
+    const Vec3d b = rows_[1] + Vec3d{0, damping, 0};
+    const Vec3d c = rows_[2] + Vec3d{0, 0, damping};
+    const auto solve = [&](Vec3d right) {
+      return (cross(b, c) * right.x + cross(c, a) * right.y + cross(a, b) * right.z) *
+             (1 / dot(a, cross(b, c)));
+    };
+    const Vec3d found = solve(wanted_ + solve(wanted_) * damping);
+    return found * lesser(1.0, longest / (length(found) + 1e-300));
+  }
+
+  double least_depth = HUGE_VAL;
+
+ private:
+  Vec3d rows_[3] = {};
+  Vec3d wanted_ = {};
+};
+
+struct FarSide {
+  double depth;
+  Vec3d normal;
+};
+
+// Where the solid behind a point of the section ends, if that is within `thickness`.
+std::optional<FarSide> far_side(const Bodies& bodies, const Section& section, Vec2 point,
+                                double thickness) {
+  const Bodies::Walls walls =
+      bodies.walls_along({section.at(point, kLift), section.normal() * -thickness});
+  int count = 0;
+  for (size_t i = 0; i < walls.size(); ++i) {
+    count += walls[i].step;
+    // A flake that all but lies on more solid needs no thickness of its own.
+    const bool resumes =
+        i + 1 < walls.size() && walls[i + 1].t < greater(walls[i].t + kLift / thickness, 0.5);
+    if (count > 0 || resumes) continue;
+    // Where a fin's two sides lie on each other, rounding may have put the far one first.
+    return FarSide{greater(walls[i].t * thickness - kLift, 0.0),
+                   walls[i].step < 0 ? walls[i].normal : section.normal() * -1.0};
+  }
+  return std::nullopt;
+}
+
+// The skins that are to grow.
+std::vector<const Skin*> choose_growing(size_t points, const Groups& bodies,
+                                        std::span<const Skin> skins, double thickness) {
+  std::vector<double> balance(bodies.count());
+  DisjointSets stretches(points);
+  for (const Skin& skin : skins) {
+    balance[bodies.group_of(skin.triangle)] += skin.area * ((is_thin(skin) ? 1 : 0) - kMostlyThin);
+    if (!is_thin(skin)) continue;
+    const Triangle t = bodies.triangles[skin.triangle];
+    stretches.join(t.a, t.b);
+    stretches.join(t.a, t.c);
+  }
+  const auto stretch_of = [&](const Skin& skin) {
+    return stretches.find(bodies.triangles[skin.triangle].a).member;
+  };
+  // Less than a few voxels of it is never far from samples that are inside.
+  constexpr double kLeastLostArea = 3;
+  std::unordered_map<uint32_t, double> lost_area;
+  for (const Skin& skin : skins) {
+    if (skin.is_slender && skin.depth < kLostBelow * thickness)
+      lost_area[stretch_of(skin)] += skin.area;
+  }
+  std::vector<const Skin*> growing;
+  for (const Skin& skin : skins) {
+    if (!is_thin(skin)) continue;
+    if (balance[bodies.group_of(skin.triangle)] > 0 ||
+        lost_area[stretch_of(skin)] > kLeastLostArea) {
+      growing.push_back(&skin);
+    }
+  }
+  return growing;
+}
+
+}  // namespace
+
+Skin measure_skin(const Bodies& bodies, uint32_t triangle, const Section& section,
+                  const std::vector<Polygon>& pieces, double thickness) {
+  Skin skin = {triangle, 0, INFINITY, false};
+  for (const Polygon& piece : pieces) skin.area += static_cast<float>(area_of(piece));
+  const Vec2 middle = middle_of(*std::ranges::max_element(pieces, {}, area_of));
+  const std::optional<FarSide> far = far_side(bodies, section, middle, thickness);
+  if (!far) return skin;
+  constexpr double kCosineOfWidestTaper = 0.94;
+  const Polygon& outline = section.outline();
+  skin.depth = static_cast<float>(far->depth);
+  skin.is_slender =
+      -dot(far->normal, section.normal()) > kCosineOfWidestTaper ||
+      (outline[2].y < thickness && outline[1].x > 5 * thickness && outline[2].y > far->depth / 2);
+  skin.pieces = pieces;
+  return skin;
+}
+
+void add_spike_cores(const Bodies& bodies, const Section& section,
+                     const std::vector<Polygon>& pieces, int32_t face, double thickness,
+                     Remains& sheets) {
+  // A tip that is still this thin so far from its end would be lost.
+  const double lost_depth = kLostBelow * thickness;
+  const double lost_length = 2 * thickness;
+  for (const Polygon& piece : pieces) {
+    const Vec2 middle = middle_of(piece);
+    for (size_t k = 0; k < piece.size(); ++k) {
+      const Vec2 tip = piece[k];
+      const double reach = length(middle - tip);
+      const Vec2 before = piece[(k + piece.size() - 1) % piece.size()] - tip;
+      const Vec2 after = piece[(k + 1) % piece.size()] - tip;
+      const bool is_pointed =
+          before.x * after.x + before.y * after.y > 0.9 * length(before) * length(after);
+      if (!is_pointed || reach <= lost_length) continue;
+      const Vec2 along = (middle - tip) * (1 / reach);
+      const Vec2 probe = tip + along * lost_length;
+      const std::optional<FarSide> far = far_side(bodies, section, probe, lost_depth);
+      if (!far) continue;
+      // Along a solid's sharp edge, it is thin too, but on one side only.
+      const Vec2 across = Vec2{-along.y, along.x} * lost_depth;
+      if (bodies.any_holds(section.at(probe + across, -far->depth / 2)) ||
+          bodies.any_holds(section.at(probe - across, -far->depth / 2))) {
+        continue;
+      }
+      const double end = lesser(reach, lost_length * thickness / (far->depth + 1e-9));
+      sheets.keep_line(section.at(tip), section.at(tip + along * end, -thickness / 2), face);
+    }
+  }
+}
+
+void add_thin_cores(Points points, const Groups& bodies, std::span<const Skin> skins,
+                    double thickness, Surface& sheets) {
+  if (std::ranges::none_of(skins, is_thin)) return;
+  const std::vector<const Skin*> growing = choose_growing(points.size(), bodies, skins, thickness);
+  if (growing.empty()) return;
+
+  // Each face moves in by half its depth. A thick one beside it, such as a pane's edge, moves as
+  // far, so that the part grows evenly.
+  std::unordered_map<uint32_t, Inset> insets;
+  Buffer<float> depths(bodies.triangles.size(), INFINITY);
+  for (const Skin* skin : growing) {
+    depths[skin->triangle] = skin->depth;
+    for (int k = 0; k < 3; ++k) {
+      double& least = insets[bodies.triangles[skin->triangle][k]].least_depth;
+      least = lesser<double>(least, skin->depth);
+    }
+  }
+  for (const Skin& skin : skins) {
+    const Triangle t = bodies.triangles[skin.triangle];
+    const Vec3d normal = corners_of(points.data(), t).normal();
+    for (int k = 0; k < 3 && length(normal) > 0; ++k) {
+      const auto found = insets.find(t[k]);
+      if (found == insets.end()) continue;
+      const float depth = depths[skin.triangle];
+      found->second.add(normal * (1 / length(normal)),
+                        (std::isfinite(depth) ? depth : found->second.least_depth) / 2);
+    }
+  }
+
+  for (const Skin* skin : growing) {
+    const Triangle t = bodies.triangles[skin->triangle];
+    const Corners corners = corners_of(points.data(), t);
+    const Section section(corners, 1);
+    const Vec3d normal = corners.normal();
+    if (length(normal) == 0) continue;
+    const Vec3d moves[] = {insets[t.a].move(thickness), insets[t.b].move(thickness),
+                           insets[t.c].move(thickness)};
+    const auto moved = [&](Vec3d point) {
+      const auto weight = [&](Vec3d from, Vec3d to) {
+        return clamped(dot(cross(from - point, to - point), normal) / dot(normal, normal), 0.0,
+                       1.0);
+      };
+      return point + moves[0] * weight(corners.b, corners.c) +
+             moves[1] * weight(corners.c, corners.a) + moves[2] * weight(corners.a, corners.b);
+    };
+    for (const Polygon& piece : skin->pieces) {
+      const auto first = static_cast<uint32_t>(sheets.points.size());
+      for (const Vec2 corner : piece) sheets.points.push_back(moved(section.at(corner)));
+      for (uint32_t k = 2; k < piece.size(); ++k) {
+        sheets.triangles.push_back({first, first + k - 1, first + k});
+        sheets.faces.push_back(bodies.faces[skin->triangle]);
+      }
+    }
+  }
+  sheets.measured = static_cast<uint32_t>(sheets.triangles.size());
+}
+
+}  // namespace sdfbake

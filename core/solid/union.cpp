@@ -1,0 +1,236 @@
+#include "core/solid/union.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <numeric>
+
+#include "core/repair/boundary.hpp"
+#include "core/solid/exposure.hpp"
+
+namespace sdfbake {
+namespace {
+
+Groups one_group(Triangles triangles) {
+  Groups groups = {{triangles.begin(), triangles.end()}, {}};
+  groups.end_group();
+  return groups;
+}
+
+// Inside is decided by the sum over the whole mesh. A patch that is closed by itself, faces outward
+// and is clear of all that faces inward can only add to that sum, so it may be asked alone. The
+// other patches stay together, as the last group.
+Groups split_into_bodies(Points points, Triangles closed) {
+  const Edges edges(points.size(), closed);
+  const Patches patches = find_patches(closed, edges);
+  if (patches.count < 2) return one_group(closed);
+  const std::vector<PatchMeasures> measures = measure_patches(points, closed, edges, patches);
+  Buffer<Box<float>> inward;
+  for (const PatchMeasures& patch : measures) {
+    if (!patch.closed || patch.volume <= 0) inward.push_back(outer_box(patch.box));
+  }
+  const BoxTree inward_tree(inward);
+  std::vector<std::vector<uint32_t>> members(patches.count + 1);
+  std::vector<bool> is_alone(patches.count, true);
+  for (uint32_t patch = 0; patch < patches.count; ++patch) {
+    const Box<float> box = outer_box(measures[patch].box.grown(2 * kLift));
+    inward_tree.find(
+        [&](const Box<float>& other) { return is_alone[patch] && !other.within(box).empty(); },
+        [&](uint32_t /*other*/) { is_alone[patch] = false; });
+  }
+  for (uint32_t i = 0; i < closed.size(); ++i) {
+    const uint32_t patch = patches.of_triangle[i];
+    members[is_alone[patch] ? patch : patches.count].push_back(i);
+  }
+  Groups groups;
+  for (const std::vector<uint32_t>& group : members) {
+    for (const uint32_t i : group) groups.triangles.push_back(closed[i]);
+    if (!group.empty()) groups.end_group();
+  }
+  return groups;
+}
+
+// The inside of a repaired mesh.
+struct Inside {
+  Inside(Points points, Triangles triangles, Triangles closed, const CapTree& caps, InsideIs rule,
+         bool as_one)
+      : probe(caps.caps.empty()
+                  ? std::nullopt
+                  : std::optional<WindingProbe>(std::in_place, points, closed, &caps)),
+        groups(probe    ? one_group(triangles)
+               : as_one ? one_group(closed)
+                        : split_into_bodies(points, closed)),
+        bodies(points, groups, rule, probe ? &*probe : nullptr) {}
+
+  // Where a body winds negatively it cancels its neighbours, so that none can be asked alone.
+  bool has_folded_neighbours(Points points) const {
+    if (bodies.count() < 2) return false;
+    std::atomic<bool> found = false;
+    parallel_for(groups.triangles.size(), 256, [&](size_t i) {
+      const uint32_t body = groups.group_of(static_cast<uint32_t>(i));
+      const Section section(corners_of(points.data(), groups.triangles[i]), 1);
+      std::vector<Polygon> folded, others;
+      divide(
+          section.outline(), bodies.traces(body, section),
+          [&](const Polygon& piece) {
+            return bodies[body].count_at(section.at(middle_of(piece), kLift)) < 0;
+          },
+          folded, others);
+      if (!folded.empty()) found = true;
+    });
+    return found;
+  }
+
+  std::optional<WindingProbe> probe;  // for an open mesh
+  Groups groups;
+  Bodies bodies;
+};
+
+struct Run {
+  Remains remains;
+  Buffer<Triangle> trimmed;
+};
+
+struct Trimmer {
+  const Surface& surface;
+  const Bodies& bodies;
+  size_t first_fill;
+  bool may_be_turned;  // the measured triangles are as they came, and so may face inward
+
+  // Keeps what is open on one side; of a fill, only what is also covered on the other.
+  bool keep_side(uint32_t i, int side, Remains& remains, std::vector<Polygon>& kept) const {
+    const Corners corners = corners_of(surface.points.data(), surface.triangles[i]);
+    const Section section(corners, side);
+    Exposure exposure = expose(bodies, section, kNoBody);
+    if (i >= first_fill && !exposure.open.empty()) {
+      Exposure behind = subtract_bodies(bodies, Section(corners, -side), {exposure.open}, kNoBody);
+      const auto is_wide = [](const Polygon& piece) { return width_of(piece) > 5 * kLift; };
+      if (behind.covered.empty() || std::ranges::any_of(behind.open, is_wide)) {
+        exposure.open = std::move(behind.covered);
+        exposure.whole = false;
+      }
+    }
+    if (exposure.whole) return true;
+    kept.insert(kept.end(), exposure.open.begin(), exposure.open.end());
+    if (side > 0 || may_be_turned) {
+      for (const Seal& seal : exposure.seals) remains.seal(section, seal);
+    }
+    return false;
+  }
+
+  Run trim(size_t begin, size_t end) const {
+    Run run;
+    for (auto i = static_cast<uint32_t>(begin); i < end; ++i) {
+      std::vector<Polygon> kept;
+      const Corners corners = corners_of(surface.points.data(), surface.triangles[i]);
+      // A sliver may be clear only into a hairline gap.
+      const bool is_clear =
+          i < first_fill && width_of(Section(corners, 1).outline()) > 2 * kLift &&
+          (bodies.is_clear(Section(corners, 1)) || bodies.is_clear(Section(corners, -1)));
+      if (is_clear || keep_side(i, 1, run.remains, kept) || keep_side(i, -1, run.remains, kept)) {
+        run.remains.keep(surface.triangles[i], surface.faces[i]);
+        continue;
+      }
+      const Section section(corners, 1);
+      for (const Polygon& piece : kept) run.remains.keep(section, piece, surface.faces[i]);
+      run.trimmed.push_back(surface.triangles[i]);
+    }
+    return run;
+  }
+};
+
+// The bottom of a sharp groove is covered too, in a strip narrower than this.
+double least_buried_width(const Section& section) {
+  return lesser(10 * kLift, width_of(section.outline()) / 2);
+}
+
+bool is_buried(const Bodies& bodies, const Section& section) {
+  bool found = false;
+  std::vector<Polygon> none, all;
+  for (const uint32_t body : bodies.near(section)) {
+    const auto look_at = [&](const Polygon& piece) {
+      const Vec2 middle = middle_of(piece);
+      found = found || (width_of(piece) >= least_buried_width(section) &&
+                        bodies.sense_at(body, section.at(middle, kLift)) != 0 &&
+                        bodies.any_holds(section.at(middle, -kLift)));
+      return false;
+    };
+    divide(section.outline(), bodies.traces(body, section), look_at, none, all);
+    if (found) return true;
+  }
+  return false;
+}
+
+// Probes of an open mesh are dear. The traces say which piece is deepest in, and only where that
+// leaves a doubt is it probed.
+bool is_buried(const Bodies& bodies, const WindingProbe& probe, const Section& section) {
+  const Traces traces = bodies.traces(0, section);
+  const Vec2 start = middle_of(section.outline());
+  const double at_start = probe.guess_at(section.at(start, kLift));
+  // The winding number behind a face is one more or one less, or the same between two faces.
+  const double step = std::round(probe.guess_at(section.at(start, -kLift)) - at_start);
+  double deepest = 0;
+  Vec2 best = start;
+  std::vector<Polygon> none, all;
+  const auto look_at = [&](const Polygon& piece) {
+    const double winding = at_start + winding_change(traces, start, middle_of(piece));
+    const double depth = lesser(std::abs(winding), std::abs(winding + step));
+    if (depth > deepest && width_of(piece) >= least_buried_width(section)) {
+      deepest = depth;
+      best = middle_of(piece);
+    }
+    return false;
+  };
+  divide(section.outline(), traces, look_at, none, all);
+  constexpr double kDoubt = 0.15;
+  if (std::abs(deepest - kInsideFrom) > kDoubt) return deepest > kInsideFrom;
+  const double winding = probe.guess_at(section.at(best, kLift));
+  return is_inside(winding) && is_inside(winding + step);
+}
+
+}  // namespace
+
+void unite(Surface& surface, size_t first_fill, InsideIs rule, const Defects& defects) {
+  const bool may_be_turned =
+      defects.reversed + defects.mirrored_parts + defects.opposite_twins > 0 || defects.inside_out;
+  std::vector<Run> runs;
+  for (const bool as_one : {false, true}) {
+    const Inside inside(surface.points, surface.triangles, surface.closed, surface.caps, rule,
+                        as_one);
+    if (inside.has_folded_neighbours(surface.points)) continue;
+    const Trimmer trimmer = {surface, inside.bodies, first_fill, may_be_turned};
+    ProgressCounter progress("uniting", surface.triangles.size());
+    runs = map_runs(surface.triangles.size(), 64, [&](size_t begin, size_t end) {
+      progress.add(end - begin);
+      return trimmer.trim(begin, end);
+    });
+    break;
+  }
+  surface.triangles.clear();
+  surface.faces.clear();
+  for (const Run& run : runs) run.remains.add_to(surface);
+  if (surface.caps.caps.empty()) return;
+  // An open mesh may change its sign at any face, so the back ends still have to look there.
+  for (const Run& run : runs) {
+    surface.triangles.insert(surface.triangles.end(), run.trimmed.begin(), run.trimmed.end());
+  }
+  surface.faces.resize(surface.triangles.size(), kNoFace);
+}
+
+uint64_t count_buried(Points points, Triangles triangles, const Repaired& repaired) {
+  const Inside inside(points, triangles, repaired.closed, repaired.caps, InsideIs::kNonZero, false);
+  ProgressCounter progress("looking for buried faces", triangles.size());
+  const auto counts = map_runs(triangles.size(), 64, [&](size_t begin, size_t end) {
+    progress.add(end - begin);
+    return std::count_if(triangles.data() + begin, triangles.data() + end, [&](Triangle t) {
+      const Section section(corners_of(points.data(), t), 1);
+      if (!inside.probe && (inside.bodies.is_clear(section) ||
+                            inside.bodies.is_clear(Section(corners_of(points.data(), t), -1))))
+        return false;
+      return inside.probe ? is_buried(inside.bodies, *inside.probe, section)
+                          : is_buried(inside.bodies, section);
+    });
+  });
+  return static_cast<uint64_t>(std::reduce(counts.begin(), counts.end()));
+}
+
+}  // namespace sdfbake
