@@ -8,4 +8,4 @@ target_link_libraries(sdfbake_read_bench
 
 # Slow to compile, so only scripts/bench builds it.
 add_executable(sdfbake_openvdb_bench EXCLUDE_FROM_ALL openvdb_bench.cpp)
-target_link_libraries(sdfbake_openvdb_bench PRIVATE sdfbake_mesh_io sdfbake_openvdb)
+target_link_libraries(sdfbake_openvdb_bench PRIVATE sdfbake_openvdb)

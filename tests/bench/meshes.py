@@ -1,14 +1,15 @@
 """The meshes that the benchmark generates, and the ones that it derives from others."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+CUBE = np.array([[x, y, z] for x in (0, 1) for y in (0, 1) for z in (0, 1)], float)
+CUBE_SIDES = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
 
 
 @dataclass(frozen=True)
@@ -16,32 +17,18 @@ class Mesh:
     points: Array  # a row for each point
     faces: Array  # a row of point numbers, from 0, for each face
 
-    def write(self, path: Path) -> Path:
-        with path.open("w") as file:
-            for line, rows in (
-                ("v %.8f %.8f %.8f\n", self.points),
-                ("f" + " %d" * len(self.faces[0]) + "\n", self.faces + 1),
-            ):
-                for chunk in np.array_split(rows, 64):
-                    file.write(line * len(chunk) % tuple(chunk.ravel().tolist()))
-        return path
+
+def triangles_of(quads: Array) -> Array:
+    return quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
 
 
-@cache
-def read_obj(path: Path) -> Mesh:
-    """Enough of OBJ for well-formed files. Polygons are cut as fans."""
-    points: list[list[bytes]] = []
-    triangles: list[tuple[int, int, int]] = []
-    for line in path.read_bytes().splitlines():
-        keyword, *words = line.partition(b"#")[0].split() or [b""]
-        if keyword == b"v":
-            points.append(words[:3])
-        elif keyword == b"f":
-            numbers = [int(word.partition(b"/")[0]) for word in words]
-            corners = [number - 1 if number > 0 else len(points) + number for number in numbers]
-            for last in range(2, len(corners)):
-                triangles.append((corners[0], corners[last - 1], corners[last]))
-    return Mesh(np.array(points).astype(float), np.array(triangles))
+def joined(parts: Iterable[Mesh]) -> Mesh:
+    points, faces, first = [], [], 0
+    for part in parts:
+        points.append(part.points)
+        faces.append(part.faces + first)
+        first += len(part.points)
+    return Mesh(np.vstack(points), np.vstack(faces))
 
 
 def tilted(points: Array) -> Array:
@@ -82,9 +69,26 @@ def gear(triangles: int) -> Mesh:
 
 
 def box() -> Mesh:
-    corners = np.array([[x, y, z] for x in (0, 1) for y in (0, 0.8) for z in (0, 0.6)])
-    sides = np.array([[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]])
-    return Mesh(tilted(corners), sides[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3))
+    return Mesh(tilted(CUBE * [1, 0.8, 0.6]), triangles_of(CUBE_SIDES))
+
+
+def tilted_cube() -> Mesh:
+    """Twelve triangles, each spanning most of the grid along all three axes."""
+    rotation = np.array([[2, -1, 2], [2, 2, -1], [-1, 2, 2]]) / 3
+    return Mesh((2 * CUBE - 1) @ rotation.T, triangles_of(CUBE_SIDES))
+
+
+def subdivided(mesh: Mesh, times: int) -> Mesh:
+    """Each time, every triangle is split in four at its edges' midpoints. The surface stays the same."""
+    for _ in range(times):
+        points, count = mesh.points, len(mesh.points)
+        edges = np.sort(mesh.faces[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2), axis=1)
+        keys, numbers = np.unique(edges[:, 0] * count + edges[:, 1], return_inverse=True)
+        middles = (points[keys // count] + points[keys % count]) / 2
+        (a, b, c), (ab, bc, ca) = mesh.faces.T, (numbers.reshape(-1, 3) + count).T
+        faces = np.stack([a, ab, ca, b, bc, ab, c, ca, bc, ab, bc, ca], axis=1).reshape(-1, 3)
+        mesh = Mesh(np.vstack([points, middles]), faces)
+    return mesh
 
 
 def with_holes(mesh: Mesh) -> Mesh:

@@ -1,49 +1,73 @@
-// Times OpenVDB's meshToLevelSet once, with the mesh already in memory, and prints it as JSON.
-#include <fmt/core.h>
+// Runs OpenVDB's meshToLevelSet once, and prints the time of that call as JSON. Given an output
+// file, it is a whole command like vdb_tool, for releases of OpenVDB that are packaged without one.
+//
+// It needs nothing but OpenVDB, so that it builds against any release: see build-openvdb-peer.
 #include <openvdb/openvdb.h>
 #include <openvdb/tools/MeshToVolume.h>
 
 #include <chrono>
 #include <cstdio>
 #include <exception>
+#include <fstream>
+#include <stdexcept>
 #include <string>
 #include <vector>
-
-#include "io/mesh/read_mesh.hpp"
 
 namespace {
 
 constexpr float kBandVoxels = 3;
 
-void time_conversion(const std::string& path, double voxel_size) {
-  const sdfbake::Buffer<char> bytes = sdfbake::load_file(path);
-  sdfbake::Warnings warnings;
-  const sdfbake::TriangleMesh mesh =
-      sdfbake::parse_mesh({bytes.data(), bytes.size()}, path, warnings);
+struct Mesh {
   std::vector<openvdb::Vec3s> points;
-  for (const sdfbake::Vec3d& point : mesh.points) points.emplace_back(point.x, point.y, point.z);
   std::vector<openvdb::Vec3I> triangles;
-  for (const sdfbake::Triangle& corners : mesh.triangles) {
-    triangles.emplace_back(corners[0], corners[1], corners[2]);
-  }
-  openvdb::initialize();
-  const auto transform = openvdb::math::Transform::createLinearTransform(voxel_size);
+};
 
+// Only the layout that write_ply in mesh_files.py gives.
+Mesh read_ply(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  Mesh mesh;
+  for (std::string word; file >> word && word != "end_header";) {
+    if (word != "element") continue;
+    size_t count = 0;
+    file >> word >> count;
+    if (word == "vertex") mesh.points.resize(count);
+    if (word == "face") mesh.triangles.resize(count);
+  }
+  file.ignore();
+  for (auto& point : mesh.points) file.read(reinterpret_cast<char*>(&point), sizeof point);
+  for (auto& corners : mesh.triangles) {
+    if (file.get() != 3) file.setstate(std::ios::failbit);
+    file.read(reinterpret_cast<char*>(&corners), sizeof corners);
+  }
+  if (!file) throw std::runtime_error(path + " is not a PLY file that the benchmark wrote");
+  return mesh;
+}
+
+openvdb::FloatGrid::Ptr time_conversion(const Mesh& mesh, double voxel_size) {
+  const auto transform = openvdb::math::Transform::createLinearTransform(voxel_size);
   const auto start = std::chrono::steady_clock::now();
-  const auto grid = openvdb::tools::meshToLevelSet<openvdb::FloatGrid>(*transform, points,
-                                                                       triangles, kBandVoxels);
+  auto grid = openvdb::tools::meshToLevelSet<openvdb::FloatGrid>(*transform, mesh.points,
+                                                                 mesh.triangles, kBandVoxels);
   const std::chrono::duration<double, std::milli> time = std::chrono::steady_clock::now() - start;
-  fmt::print("{{\"ms\": {:.3f}, \"active_voxels\": {}}}\n", time.count(), grid->activeVoxelCount());
+  std::printf("{\"ms\": %.3f, \"active_voxels\": %s}\n", time.count(),
+              std::to_string(grid->activeVoxelCount()).c_str());
+  return grid;
 }
 
 }  // namespace
 
 int main(int count, char** arguments) try {
-  if (count != 3) {
-    std::fputs("usage: sdfbake_openvdb_bench MESH VOXEL_SIZE\n", stderr);
+  if (count == 2 && std::string(arguments[1]) == "--version") {
+    std::printf("OpenVDB %s\n", openvdb::getLibraryVersionString());
+    return 0;
+  }
+  if (count != 3 && count != 4) {
+    std::fputs("usage: sdfbake_openvdb_bench MESH.ply VOXEL_SIZE [OUTPUT.vdb]\n", stderr);
     return 2;
   }
-  time_conversion(arguments[1], std::stod(arguments[2]));
+  openvdb::initialize();
+  const auto grid = time_conversion(read_ply(arguments[1]), std::stod(arguments[2]));
+  if (count == 4) openvdb::io::File(arguments[3]).write({grid});
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

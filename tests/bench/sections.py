@@ -1,56 +1,15 @@
-"""The benchmark's sections. Each prints its tables and returns what it measured."""
+"""The sections that describe sdfbake's speed, without targets. Each prints its tables and returns what it measured."""
 
 import shutil
 import statistics
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import meshes
-from measure import Programs, Sample
-
-Results = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Workload:
-    mesh: Path
-    resolution: int
-
-    @property
-    def name(self) -> str:
-        return f"{self.mesh.stem}@{self.resolution}"
-
-
-@dataclass(frozen=True)
-class Setup:
-    programs: Programs
-    workloads: list[Workload]
-    shrink: int
-    peer_batch: int
-
-    def largest_mesh(self) -> Path:
-        return max((workload.mesh for workload in self.workloads), key=lambda mesh: mesh.read_bytes().count(b"\nf "))
-
-    def save(self, name: str, mesh: meshes.Mesh) -> Path:
-        return mesh.write(self.programs.scratch / f"{name}.obj")
-
-    def bake_on_each(self, source: Path, *options: object) -> dict[str, Sample]:
-        return {backend: self.programs.bake(source, backend, *options) for backend in self.programs.backends}
-
-
-def cell(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
-    return f"{value:,}" if isinstance(value, int) else str(value)
-
-
-def print_table(title: str, header: str, rows: Sequence[Sequence[object]]) -> None:
-    """`header` holds the columns' names, with bars between them."""
-    print(f"\n{title}\n\n| {header} |\n|---|{'--:|' * header.count('|')}")
-    for row in rows:
-        print("| " + " | ".join(map(cell, row)) + " |", flush=True)
+from context import Results, Setup
+from measure import Sample
+from mesh_files import read_mesh, write_ply
+from tables import print_table
+from workloads import Workload
 
 
 def stage_cells(sample: Sample) -> list[object]:
@@ -95,13 +54,16 @@ def print_computing(runs: dict[str, dict[str, Sample]], unsigned: Results, openv
 def command(setup: Setup) -> Results:
     programs = setup.programs
     runs, unsigned, openvdb = {}, {}, {}
-    for workload in setup.workloads:
+    for workload in setup.chosen(setup.inputs.workloads):
         job, mesh, grid = workload.name, workload.mesh, ("-r", workload.resolution)
         # Coming first, these also bring the program and the mesh into the page cache.
         unsigned[job] = setup.bake_on_each(mesh, *grid, "--unsigned")
         run = runs[job] = {"auto": programs.bake(mesh, "auto", *grid)} | setup.bake_on_each(mesh, *grid)
         run["vdb_tool"] = programs.vdb_tool(mesh, run["cpu"]["voxel_size"])
-        openvdb[job] = programs.mesh_to_level_set(mesh, run["cpu"]["voxel_size"])
+        ply = write_ply(read_mesh(mesh), programs.scratch / "copy.ply")
+        openvdb[job] = programs.mesh_to_level_set(ply, run["cpu"]["voxel_size"])
+    if not runs:
+        return {}
     print_runs("Whole command, OBJ to VDB", runs)
     print_ratios(runs, programs.backends)
     print_computing(runs, unsigned, openvdb)
@@ -109,12 +71,12 @@ def command(setup: Setup) -> Results:
 
 
 def reading(setup: Setup) -> Results:
-    mesh, read = setup.largest_mesh(), setup.programs.read
-    corners = 100_000 // setup.shrink
+    mesh, read = setup.inputs.largest.mesh, setup.programs.read
+    corners = 100_000 // setup.inputs.shrink
     runs = {
         "ours": read(mesh, "ours"),
         "tinyobjloader": read(mesh, "tinyobj"),
-        "ours, a tenth of the triangles": read(setup.save("tenth", meshes.first_tenth(meshes.read_obj(mesh))), "ours"),
+        "ours, a tenth of the triangles": read(setup.save("tenth", meshes.first_tenth(read_mesh(mesh))), "ours"),
         f"ours, a polygon of {corners:,} corners": read(setup.save("star", meshes.star(corners)), "ours"),
     }
     rows = [
@@ -128,20 +90,21 @@ def reading(setup: Setup) -> Results:
 
 
 def dirty(setup: Setup) -> Results:
-    whole = setup.largest_mesh()
-    cracked = Workload(setup.save(f"{whole.stem}-cracked", meshes.cracked(meshes.read_obj(whole))), 512 // setup.shrink)
+    whole = setup.inputs.largest.mesh
+    pieces = setup.save(f"{whole.stem}-cracked", meshes.cracked(read_mesh(whole)))
+    cracked = Workload.of_file(pieces, 512 // setup.inputs.shrink)
     cracks = setup.bake_on_each(cracked.mesh, "-r", cracked.resolution)
     cracks["vdb_tool"] = setup.programs.vdb_tool(cracked.mesh, cracks["cpu"]["voxel_size"])
-    open_mesh = setup.workloads[:2][-1].mesh
-    options = ["--fit", str(256 // setup.shrink), "--full"]
+    open_mesh = setup.inputs.open.mesh
+    options = ["--fit", str(256 // setup.inputs.shrink), "--full"]
     runs = {cracked.name: cracks, " ".join([open_mesh.stem, *options]): setup.bake_on_each(open_mesh, *options)}
     print_runs("Dirty meshes: every triangle shrunk by 1%, and an open mesh with no band", runs)
     return runs
 
 
 def batch(setup: Setup) -> Results:
-    programs, mesh = setup.programs, setup.workloads[0].mesh
-    resolution, counts = 128 // setup.shrink, (20, 200)
+    programs, mesh = setup.programs, setup.inputs.workloads[0].mesh
+    resolution, counts = 128 // setup.inputs.shrink, (20, 200)
     folder = programs.scratch / "batch"
     folder.mkdir()
     runs: dict[str, dict[str, Sample]] = {}
@@ -165,8 +128,8 @@ def batch(setup: Setup) -> Results:
 
 def scaling(setup: Setup) -> Results:
     def bake(triangles: int, resolution: int) -> dict[str, Sample]:
-        mesh = setup.save("scaling", meshes.bumpy_ring(triangles // setup.shrink**2))
-        return setup.bake_on_each(mesh, "-r", resolution // setup.shrink)
+        mesh = setup.save("scaling", meshes.bumpy_ring(triangles // setup.inputs.shrink**2))
+        return setup.bake_on_each(mesh, "-r", resolution // setup.inputs.shrink)
 
     # The active voxels grow with the square of the resolution.
     base = bake(150_000, 512)
@@ -178,8 +141,3 @@ def scaling(setup: Setup) -> Results:
     ]
     print_table("Scaling, as ratios", "more | on | count | wall time | compute | peak memory", rows)
     return {"base": base} | grown
-
-
-SECTIONS: dict[str, Callable[[Setup], Results]] = {
-    section.__name__: section for section in (command, reading, dirty, batch, scaling)
-}
