@@ -54,7 +54,7 @@ def test_readme_examples(shell):
     assert len(contents("fields")) == 3
 
 
-@pytest.mark.parametrize("page", ["signs", "determinism"])
+@pytest.mark.parametrize("page", ["signs", "solids", "determinism"])
 def test_manual_examples(shell, page):
     for script in blocks(f"docs/{page}.md", "sh"):
         assert shell(script)
@@ -104,6 +104,16 @@ def test_ci_job_fails_when_a_mesh_changes(shell):
     assert Path("worst.png").exists()
 
 
+def test_golden_files_are_refreshed(shell):
+    make_golden, job, _ = recipe("Golden files in CI")
+    shell(make_golden)
+    with Path("bake.toml").open("a") as settings:
+        settings.write("offset-voxels = 0.001\n")
+    shell(job, code=1)
+    shell(*recipe("Refreshing golden files"))
+    shell(job)
+
+
 def test_dirty_and_thin_meshes(shell, sdfbake):
     shell(*recipe("Dirty and thin meshes"))
     sdfbake("diff", "solid.vdb", "shell.vdb", code=1)
@@ -151,7 +161,7 @@ def test_sample_meshes_come_from_their_script(tmp_path):
     ("line", "offered"),
     [
         ("pre", "preview"),
-        ("a.obj --fill", "--fill-holes"),
+        ("a.obj --fill-h", "--fill-holes"),
         ("diff --tol", "--tolerance"),
         ("--backend r", "reference"),
         ("--json diff --tol", "--tolerance"),
