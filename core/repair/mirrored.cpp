@@ -38,16 +38,26 @@ class MirrorSearch {
     own_probes_.resize(parts_.size());
   }
 
-  // Turns the patch, and those within it, if it is a mirrored part.
-  bool turn_if_mirrored(uint32_t patch) {
-    if (!parts_[patch].faces_inward() || !reaches_outside(patch)) return false;
+  // The place of the first mirrored part among the patches, or their count. All are tried at once.
+  size_t first_mirrored(std::span<const uint32_t> patches) {
+    for (const uint32_t patch : patches) {
+      if (parts_[patch].faces_inward()) own_probe(patch);
+    }
+    std::vector<std::atomic<bool>> found(patches.size());
+    parallel_for(patches.size(), 1, [&](size_t i) {
+      if (parts_[patches[i]].faces_inward()) look_for_outside(patches[i], {found.data(), i + 1});
+    });
+    return std::find(found.begin(), found.end(), true) - found.begin();
+  }
+
+  // Turns the patch, and those within it.
+  void turn(uint32_t patch) {
     part_tree_.find_touching(outer_box(parts_[patch].box), [&](uint32_t other) {
       if (other != patch && !is_within(other, patch)) return;
       turned_[other] = !turned_[other];
       parts_[other].volume = -parts_[other].volume;
       if (parts_[other].closed) own_probe(other);
     });
-    return true;
   }
 
   bool turned(uint32_t patch) const { return turned_[patch]; }
@@ -84,14 +94,15 @@ class MirrorSearch {
   }
 
   // Whatever is outside is either bordered by a cut, or is the whole patch. Probing at intervals
-  // also catches a patch that leaves through a hole.
-  bool reaches_outside(uint32_t patch) {
-    const WindingProbe& own = own_probe(patch);
+  // also catches a patch that leaves through a hole. It raises the last flag, and gives up once any
+  // is raised.
+  void look_for_outside(uint32_t patch, std::span<std::atomic<bool>> flags) const {
+    const WindingProbe& own = *own_probes_[patch];
     const std::vector<Triangle>& members = members_[patch];
     const int inward = turned_[patch] ? -1 : 1;
-    std::atomic<bool> found = false;
+    std::atomic<bool>& found = flags.back();
     parallel_for(members.size(), 1 + members.size() / 64, [&](size_t i) {
-      if (found) return;
+      if (std::find(flags.begin(), flags.end(), true) != flags.end()) return;
       const Corners corners = corners_of(points_.data(), members[i]);
       const auto is_outside = [&](Vec3d point) {
         return own.at(point) != 0 && !is_inside(rest_at(point, patch));
@@ -110,7 +121,6 @@ class MirrorSearch {
         if (found || is_outside(facet.probe(inward))) found = true;
       }
     });
-    return found;
   }
 
   bool is_within(uint32_t inner, uint32_t outer) const {
@@ -183,9 +193,19 @@ uint64_t turn_mirrored_parts(Points points, std::span<Triangle> triangles, const
   MirrorSearch search(points, triangles, edges, patches, std::move(parts));
   uint64_t count = 0;
   ProgressCounter progress("looking for mirrored parts", order.size());
-  for (const uint32_t patch : order) {
-    count += search.turn_if_mirrored(patch) ? 1 : 0;
-    progress.add();
+  // A turn changes the answer for later patches, so few are tried at once where turns are frequent.
+  constexpr size_t kMostAtOnce = 128;
+  for (size_t done = 0, at_once = 1; done < order.size();) {
+    const auto next = std::span(order).subspan(done, lesser(at_once, order.size() - done));
+    const size_t first = search.first_mirrored(next);
+    if (first < next.size()) {
+      search.turn(next[first]);
+      ++count;
+    }
+    const size_t decided = lesser(first + 1, next.size());
+    at_once = lesser(2 * decided, kMostAtOnce);
+    done += decided;
+    progress.add(decided);
   }
   for (size_t i = 0; i < triangles.size(); ++i) {
     if (search.turned(patches.of_triangle[i])) triangles[i] = triangles[i].reversed();
