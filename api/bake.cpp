@@ -23,7 +23,9 @@ void wait_for_turn(const Plan& plan, const BakeRequest& request) {
 // A mesh full of cracks takes far longer than its size lets on.
 bool needs_gpu_after_all(const Surface& surface, const Plan& plan, const BakeRequest& request,
                          Backends& backends) {
-  const Estimate estimate = with_caps(plan.estimate, surface.caps);
+  const bool has_shortcut = !surface.shortcut.closed.empty();
+  const Estimate estimate =
+      with_caps(plan.estimate, has_shortcut ? surface.shortcut.caps : surface.caps);
   return estimate.cpu_seconds > 2 * plan.estimate.cpu_seconds &&
          backends.choose_gpu(estimate, request.bakes_left);
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/geometry/packet.hpp"
 #include "core/geometry/search.hpp"
 
 namespace sdfbake {
@@ -34,6 +35,24 @@ struct Shape {
     return clamped((inner + area * outward + rounded) * share, 0.0, volume_of(around.within(box)));
   }
 };
+
+// How many caps and nodes a packet at a cap has to sum, until its error is within the slack.
+double terms_of_a_sum(const CapTree& caps) {
+  constexpr size_t kProbes = 16;
+  double total = 0;
+  for (size_t i = 0; i < kProbes; ++i) {
+    const Cap& cap = caps.caps[(2 * i + 1) * caps.caps.size() / (2 * kProbes)];
+    const Vec3f place = cap.corners.a.as<float>() * (1.0F / kSnap);
+    for (float tolerance = kFirstTolerance, error = kFar; error > kSlack;
+         tolerance *= kRefinement) {
+      error = walk_caps(
+          caps.view(), place, kPacketRadius, tolerance,
+          [&](const CapNode&, float) { total += 0.25; },
+          [&](const Cap*, uint32_t count) { total += count; }, [] { return false; });
+    }
+  }
+  return total / kProbes;
+}
 
 }  // namespace
 
@@ -76,7 +95,7 @@ Estimate estimate_bake(const MeshMeasures& mesh, const Box<double>& mesh_voxels,
 
   // Nanoseconds for each unit, fitted to the benchmark; see docs/performance.md.
   const double searched = plan.search ? estimate.bricks * kBrickSamples : 0;
-  const double search_work = searched * (35 + 0.9 * std::sqrt(shape.triangles));
+  const double search_work = searched * (35 + 1.1 * std::sqrt(shape.triangles));
   estimate.cpu_seconds = 1e-9 * (pairs * 160 + estimate.bricks * 3000 + search_work);
   estimate.gpu_seconds = 1e-9 * (1e6 + shape.triangles * 10 + estimate.active_voxels * 0.4 +
                                  search_work / kCoresPerGpu);
@@ -86,9 +105,8 @@ Estimate estimate_bake(const MeshMeasures& mesh, const Box<double>& mesh_voxels,
 Estimate with_caps(Estimate estimate, const CapTree& caps) {
   if (caps.caps.empty()) return estimate;
   const double area_voxels = 4 * std::numbers::pi * caps.nodes[1].area;
-  // At worst, every packet of every brick is summed sample by sample.
-  const double seconds =
-      2.4e-6 * lesser(area_voxels, 32 * estimate.bricks) * (caps.shape.depth + 2);
+  // How many packets come near the threshold is not known, so this may be five times off.
+  const double seconds = 22e-9 * lesser(area_voxels, 32 * estimate.bricks) * terms_of_a_sum(caps);
   estimate.cpu_seconds += seconds;
   estimate.gpu_seconds += seconds / kCoresPerGpu;
   return estimate;
