@@ -69,6 +69,11 @@ class OpenSigner {
   }
 
  private:
+  struct Term {
+    uint32_t index;  // of a node, or of a leaf's first cap
+    uint32_t caps;   // 0 for a node
+  };
+
   // What one cap or node may add to the error: at first, and where that is not enough.
   static constexpr float kLooseTolerance = 0.012F;
   static constexpr float kTightTolerance = 4e-4F;
@@ -229,12 +234,37 @@ class OpenSigner {
     }
   }
 
+  // These two are sum_caps, with one walk of the tree for any number of sums.
+  SDFBAKE_SHARED float list_terms(Vec3i first, float tolerance) {
+    const CapTreeView& tree = job_.caps;
+    terms_.clear();
+    return walk_caps(
+        tree, first.as<float>() + 1.5F, kPacketRadius, tolerance,
+        [&](const CapNode& node, float /*gap*/)
+            SDFBAKE_INLINE { terms_.push_back({static_cast<uint32_t>(&node - tree.nodes), 0}); },
+        [&](const Cap* caps, uint32_t count)
+            SDFBAKE_INLINE { terms_.push_back({static_cast<uint32_t>(caps - tree.caps), count}); },
+        [] { return false; });
+  }
+
+  SDFBAKE_SHARED void sum_terms(Vec3i first, const SomeLanes& lanes, float* __restrict sums) const {
+    const LaneOffsets<SomeLanes> offsets({0, 0, 0}, lanes);
+    std::fill_n(sums, SomeLanes::kEach, 0.0F);
+    for (const Term term : terms_) {
+      for (uint32_t i = 0; i < term.caps; ++i)
+        add_cap(job_.caps.caps[term.index + i], first, lanes, offsets, sums);
+      if (term.caps > 0) continue;
+      const CapNode node = job_.caps.nodes[term.index];
+      const Vec3f centre = node.centre - first.as<float>();
+      for (int i = 0; i < SomeLanes::kEach; ++i)
+        sums[i] += dipole_winding(node, centre - offsets[i]);
+    }
+  }
+
   // wind_packet, for only the samples whose side or whose doubt the quick sum cannot foretell.
   SDFBAKE_SHARED void wind(Vec3i first, uint64_t unclear) {
     for (float tolerance = kFirstTolerance;; tolerance *= kRefinement) {
-      const float error = walk_caps(
-          job_.caps, first.as<float>() + 1.5F, kPacketRadius, tolerance,
-          [](const CapNode&, float) {}, [](const Cap*, uint32_t) {}, [] { return false; });
+      const float error = list_terms(first, tolerance);
       const float doubtful = error > kSlack ? 2 * error - kSlack + kRounding : -kFar;
       int lanes[kPacketSamples + SomeLanes::kEach] = {};
       int count = 0;
@@ -258,7 +288,7 @@ class OpenSigner {
         SomeLanes some;
         for (int i = 0; i < SomeLanes::kEach; ++i)
           some.lanes[i] = lanes[lesser(begin + i, count - 1)];
-        sum_caps(job_.caps, first, tolerance, some, sums + begin);
+        sum_terms(first, some, sums + begin);
         for (int i = begin; i < lesser(count, begin + SomeLanes::kEach); ++i) {
           doubt = doubt || in_doubt(sums[i], counts_[number_of(lanes[i])], error);
         }
@@ -312,6 +342,7 @@ class OpenSigner {
   bool has_around_ = false;
   CapSum<kBrickSide> sum_;
   SampleList all_, some_;
+  std::vector<Term> terms_;
   alignas(64) int counts_[kBrickSamples], quick_counts_[kBrickSamples];
   alignas(64) float windings_[kBrickSamples], margins_[kBrickSamples], errors_[kBrickSamples];
 };
