@@ -85,7 +85,13 @@ def holds_at_any_limit(*arguments):
 
 @pytest.mark.parametrize(
     "options",
-    ["-r 600", "-r 400 --inside-band full", "-r 400 --closest-face --format nrrd", "-r 500 --half --format nvdb"],
+    [
+        "-r 600",
+        "-r 400 --inside-band full",
+        "-r 400 --closest-face --format nrrd",
+        "-r 500 --half --format nvdb",
+        "-r 500 --solid --fill-cavities",
+    ],
 )
 def test_bake(sdfbake, options):
     holds_at_any_limit(KNOT, "-o", "out", "--backend", "cpu", *options.split())
