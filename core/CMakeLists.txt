@@ -71,6 +71,9 @@ add_library(sdfbake_core STATIC
 )
 target_link_libraries(sdfbake_core PUBLIC fmt::fmt PRIVATE TBB::tbb ${CMAKE_DL_LIBS})
 
+find_path(BOOST_INCLUDE_DIR boost/container/small_vector.hpp REQUIRED)
+target_include_directories(sdfbake_core SYSTEM PUBLIC "${BOOST_INCLUDE_DIR}")
+
 # The pictures' font is built in, so that the program needs none where it runs.
 find_path(STB_INCLUDE_DIR NAMES stb_truetype.h imstb_truetype.h PATH_SUFFIXES stb REQUIRED)
 find_file(SDFBAKE_FONT DejaVuSans.ttf REQUIRED DOC "DejaVu Sans, which is built into the program"
