@@ -22,18 +22,12 @@ if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)
   return()
 endif()
 
-# Machine code for each family (a card runs the code of its family's first member), and PTX of
-# the newest for cards that come later.
 if(choose_architectures)
-  set(architectures 75-real 80-real)
-  if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 13)
-    list(PREPEND architectures 61-real 70-real)
-  endif()
-  if(CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.8)
-    list(APPEND architectures 90)
-  else()
-    list(APPEND architectures 90-real 100-real 120)
-  endif()
+  include("${CMAKE_CURRENT_LIST_DIR}/CudaArchitectures.cmake")
+  execute_process(COMMAND "${CMAKE_CUDA_COMPILER}" --list-gpu-code OUTPUT_VARIABLE known
+                  COMMAND_ERROR_IS_FATAL ANY)
+  separate_arguments(known UNIX_COMMAND "${known}")
+  choose_cuda_architectures(architectures ${known})
   set(CMAKE_CUDA_ARCHITECTURES "${architectures}" CACHE STRING "CUDA architectures" FORCE)
 endif()
 
