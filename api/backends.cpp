@@ -42,6 +42,10 @@ std::string instruction_set_asked_for() {
   return asked;
 }
 
+Error gpu_lost() {
+  return {Fault::kMachine, {}, std::string(kGpuLost), "run again, or use --backend auto"};
+}
+
 }  // namespace
 
 Backends::Backends(const ContextOptions& options, BackendSource source)
@@ -85,17 +89,27 @@ Backend& Backends::gpu() {
   return *started.get();
 }
 
+bool Backends::note_gpu_failure() {
+  const std::scoped_lock lock(mutex_);
+  return !std::exchange(gpu_failed_, true);
+}
+
 void Backends::run(bool on_gpu, Warnings& warnings, const std::function<void(Backend&)>& use) {
   if (on_gpu) {
+    Backend* started = nullptr;
     try {
-      use(gpu());
+      started = &gpu();
+      use(*started);
       return;
     } catch (...) {
       const Error error = current_error();
-      if (options_.backend == BackendKind::kCuda || error.fault() != Fault::kMachine) throw;
-      warnings.add("gpu", fmt::format("using the CPU in place of the GPU: {}", error.cause()));
-      const std::scoped_lock lock(mutex_);
-      gpu_failed_ = true;
+      if (error.fault() != Fault::kMachine) throw;
+      if (options_.backend == BackendKind::kCuda) {
+        if (started != nullptr && started->is_lost() && !note_gpu_failure()) throw gpu_lost();
+        throw;
+      }
+      if (note_gpu_failure())
+        warnings.add("gpu", fmt::format("using the CPU in place of the GPU: {}", error.cause()));
     }
   }
   use(source_.host != nullptr ? *source_.host : *own_host_);

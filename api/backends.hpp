@@ -5,7 +5,7 @@
 #include <future>
 #include <memory>
 #include <mutex>
-#include <string>
+#include <string_view>
 
 #include "core/pipeline/backend.hpp"
 #include "core/support/error.hpp"
@@ -25,6 +25,9 @@ struct BackendSource {
 // What it costs a command to start CUDA and to end it.
 constexpr double kCudaStartSeconds = 0.28;
 
+constexpr std::string_view kGpuLost =
+    "the GPU has failed earlier, and this process cannot use it again";
+
 // Several threads may use this at once.
 class Backends {
  public:
@@ -35,8 +38,9 @@ class Backends {
   // `bakes_left` counts this job too. Returns whether the job is for the GPU.
   bool choose_gpu(const Estimate& estimate, size_t bakes_left);
 
-  // Calls use(backend). Under `auto`, if the GPU fails, this adds a warning, calls it again with
-  // the CPU, and keeps later jobs off the GPU.
+  // Calls use(backend). Under `auto`, if the GPU fails, this calls it again with the CPU, and keeps
+  // later jobs off the GPU; the first job to fail gets a warning. Under `cuda`, only the first job
+  // that a lost GPU fails gets the cause, and the others kGpuLost.
   void run(bool on_gpu, Warnings& warnings, const std::function<void(Backend&)>& use);
 
   // Starts the GPU if need be, whatever back end was asked for, and waits for it. Throws a machine
@@ -46,6 +50,8 @@ class Backends {
 
  private:
   void start_gpu();
+  // Returns whether it is the first.
+  bool note_gpu_failure();
 
   ContextOptions options_;
   BackendSource source_;

@@ -9,6 +9,7 @@ add_library(sdfbake_cuda STATIC
   cuda_backend.cu
   devices.cu
   gpu_device.cu
+  launcher.cu
   measure.cu
   open_card.cu
   pair_and_sign.cu

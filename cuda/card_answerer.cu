@@ -20,10 +20,11 @@ struct Tally {
 // With `again`, a thread takes one of the doubts, which has its side now. Otherwise it takes a
 // query, and lists it if it is in doubt.
 __global__ void __launch_bounds__(kThreadsPerBlock)
-    answer_queries(SDFBAKE_IN_PLACE QueryJob job, SDFBAKE_IN_PLACE Queries queries, size_t count,
-                   bool again, Doubt* doubts, Tally* tally) {
-  if (thread_number() >= count) return;
-  const auto n = static_cast<uint32_t>(thread_number());
+    answer_queries(LaunchSlice slice, SDFBAKE_IN_PLACE QueryJob job,
+                   SDFBAKE_IN_PLACE Queries queries, size_t count, bool again, Doubt* doubts,
+                   Tally* tally) {
+  if (thread_number(slice) >= count) return;
+  const auto n = static_cast<uint32_t>(thread_number(slice));
   Doubt doubt = again ? doubts[n] : Doubt{n, {0, 0, 0}, Side::kInSlack};
   QueryHint none;
   const Outcome outcome = answer_query(job, queries, doubt, none);
@@ -90,10 +91,9 @@ class CardAnswerer : public Answerer {
     auto* card_tally = static_cast<Tally*>(scratch.get());
     auto* card_doubts = reinterpret_cast<Doubt*>(card_tally + 1);
     const auto launch = [&](size_t count, bool again) {
-      const auto blocks = static_cast<unsigned>((count + kThreadsPerBlock - 1) / kThreadsPerBlock);
-      answer_queries<<<blocks, kThreadsPerBlock, 0, card_.cuda_stream()>>>(job_, run, count, again,
-                                                                           card_doubts, card_tally);
-      check(cudaGetLastError(), "answer queries");
+      Launcher(card_.cuda_stream())
+          .launch("answer queries", answer_queries, count, job_, run, count, again, card_doubts,
+                  card_tally);
       card_.finish();
     };
     Tally tally = {0, UINT32_MAX};

@@ -68,6 +68,14 @@ class CudaBackend : public Backend, public OpenCard {
     return make_card_answerer(surface, *this);
   }
 
+  // A sticky error, such as the watchdog's, comes back from every later call.
+  bool is_lost() const override {
+    const DeviceGuard guard(number(), std::nothrow);
+    const cudaError_t status = cudaStreamQuery(cuda_stream());
+    cudaGetLastError();
+    return status != cudaSuccess && status != cudaErrorNotReady;
+  }
+
  private:
   BakeJob upload_job(const Surface& surface, const Plan& plan) {
     try {

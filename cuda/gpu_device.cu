@@ -1,7 +1,6 @@
 #include "cuda/gpu_device.cuh"
 
 #include <algorithm>
-#include <cstdio>
 #include <cstdlib>
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
@@ -67,8 +66,8 @@ bool exact_memory() {
 GpuDevice::GpuDevice(uint64_t max_bytes)
     : max_bytes_(max_bytes),
       stream_(make_stream()),
-      scan_total_(make_pinned(sizeof(uint64_t))),
-      tracing_(std::getenv("SDFBAKE_GPU_TRACE") != nullptr) {
+      launcher_(stream()),
+      scan_total_(make_pinned(sizeof(uint64_t))) {
   size_t free_bytes = 0;
   size_t total_bytes = 0;
   check(cudaMemGetInfo(&free_bytes, &total_bytes), "report its memory");
@@ -142,8 +141,11 @@ uint32_t GpuDevice::scan(uint32_t* values, size_t count) {
   const size_t span = span_tiles * kScanTile;
   auto* sums = allocate<uint64_t>(blocks - 1);
   auto* total = reinterpret_cast<uint64_t*>(scan_total_.get());
-  launch("sum", sum_spans, (blocks - 1) * kThreadsPerBlock, values, count, span, sums);
-  launch("scan", scan_spans, blocks * kThreadsPerBlock, values, count, span, sums, total);
+  // These only stream through memory, and so are short without slices.
+  const auto grid = static_cast<unsigned>(blocks);
+  if (grid > 1) sum_spans<<<grid - 1, kThreadsPerBlock, 0, stream()>>>(values, count, span, sums);
+  scan_spans<<<grid, kThreadsPerBlock, 0, stream()>>>(values, count, span, sums, total);
+  check(cudaGetLastError(), "scan");
   synchronize();
   if (*total > kMaxCount) throw RegionTooLarge();
   return static_cast<uint32_t>(*total);
@@ -153,21 +155,12 @@ void GpuDevice::synchronize() { check(cudaStreamSynchronize(stream()), "finish i
 
 void GpuDevice::start_clock() {
   synchronize();
-  last_trace_ = clock_start_ = Clock::now();
+  clock_start_ = Clock::now();
 }
 
 double GpuDevice::stop_clock_ms() {
   synchronize();
   return std::chrono::duration<double, std::milli>(Clock::now() - clock_start_).count();
-}
-
-void GpuDevice::trace(const char* name) {
-  if (!tracing_) return;
-  synchronize();
-  const std::chrono::duration<double, std::micro> time = Clock::now() - last_trace_;
-  if (last_trace_ != Clock::time_point())
-    std::fprintf(stderr, "gpu: %8.1f us  %s\n", time.count(), name);
-  last_trace_ = Clock::now();
 }
 
 }  // namespace sdfbake

@@ -7,13 +7,12 @@
 #include "core/geometry/bvh.hpp"
 #include "core/geometry/packet.hpp"
 #include "core/pipeline/device.hpp"
-#include "cuda/check.cuh"
+#include "cuda/launcher.cuh"
 
 namespace sdfbake {
 
 constexpr int kWarp = 32;
 constexpr unsigned kWholeWarp = 0xFFFFFFFF;
-constexpr int kThreadsPerBlock = 128;
 
 // As HostLanes, for the threads of a warp.
 struct WarpLanes {
@@ -46,29 +45,31 @@ struct WarpLanes {
   }
 };
 
-__device__ inline size_t thread_number() { return size_t{blockIdx.x} * blockDim.x + threadIdx.x; }
-
 template <class Body>
-__global__ void __launch_bounds__(kThreadsPerBlock) run_each(size_t count, Body body) {
-  if (thread_number() < count) body(thread_number());
+__global__ void __launch_bounds__(kThreadsPerBlock)
+    run_each(LaunchSlice slice, size_t count, Body body) {
+  if (const size_t i = thread_number(slice); i < count) body(i);
 }
 
 template <class Body>
-__global__ void __launch_bounds__(kThreadsPerBlock) run_teams(size_t count, Body body) {
-  if (thread_number() / kLeafItems < count) body(thread_number() / kLeafItems);
+__global__ void __launch_bounds__(kThreadsPerBlock)
+    run_teams(LaunchSlice slice, size_t count, Body body) {
+  if (const size_t i = thread_number(slice) / kLeafItems; i < count) body(i);
 }
 
 template <class Body>
-__global__ void __launch_bounds__(kThreadsPerBlock) run_shares(Shares shares, Body body) {
-  if (thread_number() >= shares.total) return;
-  const auto n = static_cast<uint32_t>(thread_number());
+__global__ void __launch_bounds__(kThreadsPerBlock)
+    run_shares(LaunchSlice slice, Shares shares, Body body) {
+  if (thread_number(slice) >= shares.total) return;
+  const auto n = static_cast<uint32_t>(thread_number(slice));
   const uint32_t item = shares.item_of(n);
   body(n, item, n - shares.starts[item]);
 }
 
 template <class Stage>
-__global__ void __launch_bounds__(kThreadsPerBlock) run_packets(size_t count, Stage stage) {
-  if (thread_number() / kWarp < count) stage.template run<WarpLanes>(thread_number() / kWarp);
+__global__ void __launch_bounds__(kThreadsPerBlock)
+    run_packets(LaunchSlice slice, size_t count, Stage stage) {
+  if (const size_t i = thread_number(slice) / kWarp; i < count) stage.template run<WarpLanes>(i);
 }
 
 // With SDFBAKE_GPU_EXACT_MEMORY set, each array is an allocation of its own, so that
@@ -112,32 +113,23 @@ class GpuDevice {
     return array;
   }
 
-  template <class... Parameters, class... Arguments>
-  void launch(const char* name, void (*kernel)(Parameters...), size_t threads,
-              const Arguments&... arguments) {
-    if (threads == 0) return;
-    const size_t blocks = (threads + kThreadsPerBlock - 1) / kThreadsPerBlock;
-    if (blocks > INT32_MAX) throw RegionTooLarge();
-    kernel<<<static_cast<unsigned>(blocks), kThreadsPerBlock, 0, stream()>>>(arguments...);
-    check(cudaGetLastError(), name);
-    trace(name);
-  }
+  Launcher& launcher() { return launcher_; }
 
   template <class Body>
   void for_each(const char* name, size_t count, const Body& body) {
-    launch(name, run_each<Body>, count, count, body);
+    launcher_.launch(name, run_each<Body>, count, count, body);
   }
   template <class Body>
   void for_each_in_teams(const char* name, size_t count, const Body& body) {
-    launch(name, run_teams<Body>, count * kLeafItems, count, body);
+    launcher_.launch(name, run_teams<Body>, count * kLeafItems, count, body);
   }
   template <class Body>
   void for_each_share(const char* name, const Shares& shares, const Body& body) {
-    launch(name, run_shares<Body>, shares.total, shares, body);
+    launcher_.launch(name, run_shares<Body>, shares.total, shares, body);
   }
   template <class Stage>
   void wind_packets(size_t count, const Stage& stage) {
-    launch("wind packets", run_packets<Stage>, count * kWarp, count, stage);
+    launcher_.launch("wind packets", run_packets<Stage>, count * kWarp, count, stage);
   }
 
   uint32_t scan(uint32_t* values, size_t count);
@@ -153,15 +145,13 @@ class GpuDevice {
   bool add_reserve(size_t bytes);
   uint64_t reserved_bytes() const;
   void synchronize();
-  // With SDFBAKE_GPU_TRACE set, waits for each launch and prints its name and time.
-  void trace(const char* name);
 
   uint64_t max_bytes_;
   Stream stream_;
+  Launcher launcher_;
   PinnedMemory scan_total_;
   std::vector<Reserve> reserves_;
-  Clock::time_point clock_start_, last_trace_;
-  bool tracing_;
+  Clock::time_point clock_start_;
 };
 
 }  // namespace sdfbake

@@ -175,8 +175,8 @@ __device__ __forceinline__ void pack_brick(const Work& work, size_t index, KeyAt
 // A brick's spilled pairs all commit to the 512 keys of the first run that they spill into.
 template <bool WithFaces>
 __global__ void __launch_bounds__(kThreadsPerBlock, WithFaces ? 4 : kBlocksPerMultiprocessor)
-    measure_spills(Work work, uint32_t runs, Key<WithFaces>* spills) {
-  const auto run = static_cast<uint32_t>(thread_number() / kWarp);
+    measure_spills(LaunchSlice slice, Work work, uint32_t runs, Key<WithFaces>* spills) {
+  const auto run = static_cast<uint32_t>(thread_number(slice) / kWarp);
   if (run >= runs) return;
   const uint32_t begin = (run + 1) * work.run_length;
   const uint32_t* starts = work.bricks.pair_starts;
@@ -194,8 +194,8 @@ __global__ void __launch_bounds__(kThreadsPerBlock, WithFaces ? 4 : kBlocksPerMu
 
 template <bool WithFaces>
 __global__ void __launch_bounds__(kThreadsPerBlock, WithFaces ? 4 : kBlocksPerMultiprocessor)
-    measure_and_pack(Work work, const Key<WithFaces>* spills) {
-  const size_t brick = thread_number() / kWarp;
+    measure_and_pack(LaunchSlice slice, Work work, const Key<WithFaces>* spills) {
+  const size_t brick = thread_number(slice) / kWarp;
   if (brick >= work.bricks.count) return;
   const uint32_t begin = work.bricks.pair_starts[brick];
   const uint32_t end = work.bricks.pair_starts[brick + 1];
@@ -279,11 +279,11 @@ __device__ __forceinline__ void walk_tree(const SearchTreeView& tree, uint32_t h
 // keep a small job from waiting for its few slowest bricks.
 template <bool WithFaces, int Warps>
 __global__ void __launch_bounds__(kThreadsPerBlock, WithFaces ? 4 : kBlocksPerMultiprocessor)
-    search_and_pack(Work work) {
+    search_and_pack(LaunchSlice slice, Work work) {
   __shared__ Key<WithFaces> all_keys[kWarpsPerBlock / Warps][kBrickSamples];
   static_assert(Warps == 1 || Warps == kWarpsPerBlock);
   Key<WithFaces>* keys = all_keys[threadIdx.x / kWarp / Warps];
-  const size_t brick = thread_number() / kWarp / Warps;
+  const size_t brick = thread_number(slice) / kWarp / Warps;
   if (brick >= work.bricks.count) return;
   const Vec3i first = work.bricks.firsts[brick];
   const BrickMask& inside = work.bricks.records[brick].inside;
@@ -319,16 +319,17 @@ void launch_all(GpuDevice& device, const Work& work) {
   if (work.job.search) {
     // With few triangles, no brick is slow.
     const bool shares = work.job.triangle_count > bricks / 2;
-    return device.launch(
+    return device.launcher().launch(
         "search bricks",
         shares ? search_and_pack<WithFaces, kWarpsPerBlock> : search_and_pack<WithFaces, 1>,
         bricks * (shares ? kThreadsPerBlock : kWarp), work);
   }
   const uint32_t runs = work.pairs.count == 0 ? 0 : (work.pairs.count - 1) / work.run_length;
   auto* spills = device.filled<Key<WithFaces>>(size_t{runs} * kBrickSamples, 0xFF);
-  device.launch("measure spills", measure_spills<WithFaces>, size_t{runs} * kWarp, work, runs,
-                spills);
-  device.launch("measure bricks", measure_and_pack<WithFaces>, bricks * kWarp, work, spills);
+  device.launcher().launch("measure spills", measure_spills<WithFaces>, size_t{runs} * kWarp, work,
+                           runs, spills);
+  device.launcher().launch("measure bricks", measure_and_pack<WithFaces>, bricks * kWarp, work,
+                           spills);
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include <system_error>
 #include <thread>
 
+#include "api/backends.hpp"
 #include "api/failure.hpp"
 #include "api/stopwatch.hpp"
 #include "app/batch/memory_queue.hpp"
@@ -137,7 +138,7 @@ class Batch {
   void print(const BatchItem& item, const Report& report) {
     log_warnings(warnings_beside_error(report), item.input.string());
     if (report.error) {
-      log_error(*report.error);
+      if (report.error->cause() != kGpuLost) log_error(*report.error);
       code_ = std::max(code_, exit_of(*report.error));
     }
     if (report.status == Status::kDifferent) code_ = std::max(code_, Exit::kDifferent);

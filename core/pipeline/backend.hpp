@@ -35,6 +35,8 @@ class Backend {
   // Several threads may call this at once. Throws a machine Error or std::bad_alloc.
   virtual Computed compute(const Surface& surface, const Plan& plan) = 0;
   virtual std::unique_ptr<Answerer> load(const QuerySurface& surface) = 0;
+  // Whether a failure has left it unable to do any more work.
+  virtual bool is_lost() const { return false; }
 };
 
 // The vector instructions that the CPU back end can use here, best first. "portable" is last.

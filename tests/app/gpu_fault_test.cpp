@@ -15,26 +15,46 @@ namespace {
 
 using Mishap = std::function<void(SparseField&)>;
 
+// As CUDA's documents have it, every call after this error gets it too.
+constexpr const char* kTimedOut = "the launch timed out and was terminated";
+
 class PretendedGpu : public Backend {
  public:
   explicit PretendedGpu(Mishap mishap) : mishap_(std::move(mishap)) {}
   std::string name() const override { return "cuda"; }
   Computed compute(const Surface& surface, const Plan& plan) override {
     Computed computed = make_cpu_backend()->compute(surface, plan);
-    mishap_(computed.field);
+    if (is_lost_) throw Error(Fault::kMachine, {}, kTimedOut);
+    try {
+      mishap_(computed.field);
+    } catch (const Error& error) {
+      is_lost_ = is_lost_ || error.cause() == kTimedOut;
+      throw;
+    }
     return computed;
   }
   std::unique_ptr<Answerer> load(const QuerySurface& surface) override {
     return make_cpu_backend()->load(surface);
   }
 
+  bool is_lost() const override { return is_lost_; }
+
  private:
   Mishap mishap_;
+  std::atomic<bool> is_lost_ = false;
 };
 
 void nothing(SparseField& /*field*/) {}
 void run_out_of_memory(SparseField& /*field*/) {
   throw Error(Fault::kMachine, {}, "out of GPU memory");
+}
+
+void time_out(SparseField& /*field*/) { throw Error(Fault::kMachine, {}, kTimedOut); }
+
+size_t count_of(std::string_view part, std::string_view text) {
+  size_t count = 0;
+  for (size_t at = text.find(part); at != text.npos; at = text.find(part, at + 1)) ++count;
+  return count;
 }
 
 void change_one_bit(SparseField& field) {
@@ -139,6 +159,57 @@ TEST_F(GpuTest, AutoFallsBackToTheCpuWithAWarning) {
     EXPECT_TRUE(warnings.has("gpu"));
     EXPECT_FALSE(backends.choose_gpu(saving(100), 1));
   }
+}
+
+TEST_F(GpuTest, LostGpuIsReportedOnceInABatch) {
+  testing::internal::CaptureStderr();
+  const Exit code = run(make_bake_command(gpu(time_out)), {"data", "--backend", "cuda"});
+  const std::string told = testing::internal::GetCapturedStderr();
+  EXPECT_EQ(code, Exit::kMachine);
+  EXPECT_EQ(count_of(kTimedOut, told), 1) << told;
+  EXPECT_EQ(count_of(kGpuLost, told), 0) << told;
+  EXPECT_EQ(count_of("3 failed", told), 1) << told;
+}
+
+TEST_F(GpuTest, FaultThatLeavesTheGpuWorkingIsReportedForEachMesh) {
+  testing::internal::CaptureStderr();
+  run(make_bake_command(gpu(run_out_of_memory)), {"data", "--backend", "cuda"});
+  EXPECT_EQ(count_of("out of GPU memory", testing::internal::GetCapturedStderr()), 3);
+}
+
+// All three jobs were given to the GPU before the first of them failed.
+TEST_F(GpuTest, AutoFinishesOnTheCpuWithOneWarningOnceTheGpuIsLost) {
+  Backends backends({}, gpu(time_out));
+  for (int job = 0; job < 3; ++job) ASSERT_TRUE(backends.choose_gpu(saving(100), 3 - job));
+  for (int job = 0; job < 3; ++job) {
+    Warnings warnings;
+    std::string finished_on;
+    backends.run(true, warnings, [&](Backend& backend) {
+      if (backend.name() == "cuda") throw Error(Fault::kMachine, {}, kTimedOut);
+      finished_on = backend.name();
+    });
+    EXPECT_EQ(finished_on, "cpu");
+    EXPECT_EQ(warnings.has("gpu"), job == 0);
+  }
+}
+
+// A store through a null pointer is a sticky error. No other test of this program uses a real GPU.
+TEST_F(GpuTest, RealStickyErrorIsToldOnce) {
+  if (list_gpus().gpus.empty()) GTEST_SKIP() << "there is no GPU";
+  const BackendSource source = {.start = [](const CudaOptions& options) {
+    std::unique_ptr<Backend> real = make_cuda_backend(options);
+    EXPECT_FALSE(real->is_lost());
+    SparseField field;
+    field.grid.box = {{0, 0, 0}, {7, 7, 7}};
+    EXPECT_THROW(dynamic_cast<Card&>(*real).expand(field, {}, nullptr), Error);
+    EXPECT_TRUE(real->is_lost());
+    return real;
+  }};
+  testing::internal::CaptureStderr();
+  const Exit code = run(make_bake_command(source), {"data", "--backend", "cuda"});
+  const std::string told = testing::internal::GetCapturedStderr();
+  EXPECT_EQ(code, Exit::kMachine);
+  EXPECT_EQ(count_of("illegal memory access", told), 1) << told;
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ add_unit_tests(sdfbake_core_tests
 # Those that bake nothing, by the folder that they test.
 add_unit_tests(core_part_tests
   SOURCES
+    ../cuda/launch_slices_test.cpp
     field/check_test.cpp
     field/diff_test.cpp
     field/half_test.cpp
