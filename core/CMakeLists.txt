@@ -16,6 +16,7 @@ add_library(sdfbake_core STATIC
   mesh/mesh.cpp
   mesh/oriented_tree.cpp
   mesh/section.cpp
+  mesh/tree_order.cpp
   mesh/triangulate.cpp
   os/child_process.cpp
   os/file.cpp
@@ -79,6 +80,7 @@ add_library(sdfbake_core STATIC
   support/text.cpp
   surface/inspect.cpp
   surface/losses.cpp
+  surface/search_nodes.cpp
   surface/search_tree.cpp
   surface/surface.cpp
 )
@@ -106,8 +108,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND vector_flags -mprefer-vector-width=512)
 endif()
 set_source_files_properties(cpu/kernels.cpp PROPERTIES COMPILE_DEFINITIONS SDFBAKE_OPENMP_SIMD)
-set_source_files_properties(cpu/clustered.cpp cpu/kernels.cpp mesh/oriented_tree.cpp PROPERTIES
-  COMPILE_OPTIONS "${vector_flags}")
+set_source_files_properties(cpu/clustered.cpp cpu/kernels.cpp mesh/oriented_tree.cpp
+  surface/search_nodes.cpp PROPERTIES COMPILE_OPTIONS "${vector_flags}")
 
 if(SDFBAKE_SANITIZE MATCHES thread)
   set_source_files_properties(support/parallel.cpp PROPERTIES COMPILE_DEFINITIONS SDFBAKE_PLAIN_THREADS)

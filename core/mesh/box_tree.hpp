@@ -4,21 +4,9 @@
 #include <cstdint>
 #include <span>
 
-#include "core/geometry/bvh.hpp"
-#include "core/support/buffer.hpp"
+#include "core/mesh/tree_order.hpp"
 
 namespace sdfbake {
-
-// A float box that holds a double one.
-Box<float> outer_box(const Box<double>& box);
-
-// Items in a row, which a TreeShape halves again and again along its longest axis. It depends on
-// their boxes alone, not on the thread count or the standard library.
-struct TreeOrder {
-  TreeShape shape;
-  Buffer<uint32_t> order;  // the number of the item at each place in the row
-};
-TreeOrder order_triangles(std::span<const Vec3d> points, std::span<const Triangle> triangles);
 
 class BoxTree : public TreeOrder {
  public:

@@ -106,8 +106,7 @@ struct Fitter {
   }
 };
 
-}  // namespace
-
+// The box of each node of a tree whose triangles are in this order.
 Buffer<OrientedBox<double>> fit_oriented_boxes(std::span<const Vec3d> points,
                                                std::span<const Triangle> triangles,
                                                std::span<const uint32_t> order, TreeShape shape) {
@@ -118,11 +117,14 @@ Buffer<OrientedBox<double>> fit_oriented_boxes(std::span<const Vec3d> points,
   return nodes;
 }
 
+// A float box that holds a double one, with room for the rounding of tests against it.
 OrientedBox<float> outer_oriented_box(const OrientedBox<double>& box) {
   const double rounding = 1e-6 * (length(box.centre) + length(box.half));
   return {box.centre.as<float>(), box.u.as<float>(), box.v.as<float>(), box.w.as<float>(),
           (box.half + rounding).as<float>()};
 }
+
+}  // namespace
 
 OrientedTree::OrientedTree(std::span<const Vec3d> points, std::span<const Triangle> triangles)
     : points_(points.data()), triangles_(triangles.data()) {

@@ -11,14 +11,6 @@
 
 namespace sdfbake {
 
-// The box of each node of a tree whose triangles are in this order.
-Buffer<OrientedBox<double>> fit_oriented_boxes(std::span<const Vec3d> points,
-                                               std::span<const Triangle> triangles,
-                                               std::span<const uint32_t> order, TreeShape shape);
-
-// A float box that holds a double one, with room for the rounding of tests against it.
-OrientedBox<float> outer_oriented_box(const OrientedBox<double>& box);
-
 // The points from + t * run, for t from 0 to 1.
 struct Ray {
   Vec3d from, run;

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <numeric>
 #include <random>
 
 #include "tests/scopes.hpp"
@@ -28,6 +29,38 @@ TEST(BoxTree, HalvesItsItemsAlikeOnAnyThreads) {
 
   const WithThreads one(1);
   EXPECT_TRUE(BoxTree(boxes).order == tree.order);
+}
+
+// The rule, as plainly as it can be put.
+void halve(const std::vector<Box<float>>& boxes, TreeShape shape, uint32_t node, int level,
+           std::vector<uint32_t>& order) {
+  const std::span own(order.data() + shape.start(node, level),
+                      order.data() + shape.start(node + 1, level));
+  if (level == shape.depth) return std::sort(own.begin(), own.end());
+  Box<float> spread = Box<float>::none();
+  for (const uint32_t item : own) spread = spread.with(boxes[item].centre());
+  const Vec3f size = spread.high - spread.low;
+  const int axis = size.x == largest(size) ? 0 : (size.y == largest(size) ? 1 : 2);
+  std::ranges::sort(own, {},
+                    [&](uint32_t item) { return std::pair(boxes[item].centre()[axis], item); });
+  halve(boxes, shape, 2 * node, level + 1, order);
+  halve(boxes, shape, 2 * node + 1, level + 1, order);
+}
+
+TEST(BoxTree, OrdersItsItemsByTheRuleAtEverySize) {
+  std::mt19937 random(2);
+  for (const size_t count : {0, 1, 4, 5, 9, 127, 128, 2047, 2048, 9000, 40'000}) {
+    for (const int steps : {1, 7, 1 << 20}) {
+      std::vector<Box<float>> boxes(count);
+      const auto step = [&] { return static_cast<float>(random() % steps) - 3; };
+      for (Box<float>& box : boxes) box.low = box.high = {step(), step(), step()};
+      const BoxTree tree(boxes);
+      std::vector<uint32_t> order(count);
+      std::iota(order.begin(), order.end(), 0);
+      halve(boxes, tree.shape, 1, 0, order);
+      EXPECT_TRUE(std::ranges::equal(tree.order, order)) << count << " items, " << steps;
+    }
+  }
 }
 
 }  // namespace
