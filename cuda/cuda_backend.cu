@@ -79,11 +79,13 @@ class CudaBackend : public Backend, public OpenCard {
  private:
   BakeJob upload_job(const Surface& surface, const Plan& plan) {
     try {
+      std::vector<ByteCopy> copies;
       const BakeJob job = make_job(surface, plan, [&]<class T>(std::span<const T> array) {
         T* copy = device_.allocate<T>(array.size());
-        upload(copy, array.data(), array.size_bytes());
+        copies.push_back({copy, array.data(), array.size_bytes()});
         return copy;
       });
+      upload(copies);
       device_.keep_allocations();
       return job;
     } catch (const RegionTooLarge&) {
@@ -105,8 +107,8 @@ class CudaBackend : public Backend, public OpenCard {
 
     unsigned long long count = 0;
     download(&count, packed.count, sizeof count);
-    RegionField part = fetch_region(
-        done, [&](void* host, const void* source, size_t bytes) { download(host, source, bytes); });
+    RegionField part =
+        fetch_region(done, [&](std::span<const ByteCopy> copies) { download(copies); });
     float* values = nullptr;
     if (card_values != nullptr && count > 0) {
       values =
@@ -122,7 +124,7 @@ class CudaBackend : public Backend, public OpenCard {
     }
     auto* faces = job.with_faces ? add_array<int32_t>(count, part) : nullptr;
     if (job.with_faces) download(faces, packed.faces, count * sizeof(int32_t));
-    parallel_for(part.bricks.size(), 1 << 13, [&](size_t i) {
+    parallel_for(part.bricks.size(), 1 << 11, [&](size_t i) {
       Brick& brick = part.bricks[i];
       const ptrdiff_t start = brick.values - packed.values;
       brick.values = values + start;

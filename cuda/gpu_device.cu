@@ -101,7 +101,9 @@ bool GpuDevice::add_reserve(size_t bytes) {
 
 void GpuDevice::start_job(uint64_t expected_bytes) {
   synchronize();  // a job that was stopped may have left launches behind
-  const uint64_t wanted = std::min(max_bytes_, std::max<uint64_t>(expected_bytes, kLeastReserve));
+  // If the last job outgrew its reserve, so would the next one like it.
+  const uint64_t wanted =
+      std::min(max_bytes_, std::max<uint64_t>({expected_bytes, kLeastReserve, reserved_bytes()}));
   if (reserves_.size() == 1 && reserves_[0].size >= wanted && !exact_memory()) {
     reserves_[0].used = reserves_[0].kept = 0;
     return;

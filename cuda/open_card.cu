@@ -1,6 +1,7 @@
 #include "cuda/open_card.cuh"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "core/support/parallel.hpp"
@@ -41,6 +42,7 @@ struct Expansion {
 };
 
 // A block of threads takes a stack of bricks, and a thread one z of it, so that stores coalesce.
+// With `bricks` it writes the stored ones, and without them all the others.
 static_assert(kThreadsPerBlock == kBlockSide);
 __global__ void __launch_bounds__(kThreadsPerBlock) expand_stacks(Expansion work) {
   constexpr int kStacks = kBlockBricks / 16;
@@ -57,8 +59,10 @@ __global__ void __launch_bounds__(kThreadsPerBlock) expand_stacks(Expansion work
     const Block& block = work.blocks[entry];
     const int number = brick_number(first);
     is_inside = block.inside[number];
+    if (block.stored[number] && work.bricks == nullptr) return;
     if (block.stored[number]) brick = work.bricks + block.first_brick + block.stored.rank(number);
   }
+  if (brick == nullptr && work.bricks != nullptr) return;
   const Vec3<int64_t> dims = (box.high - box.low + 1).as<int64_t>();
   for (int x = part.low.x; x <= part.high.x; ++x) {
     for (int y = part.low.y; y <= part.high.y; ++y) {
@@ -113,14 +117,22 @@ std::shared_ptr<void> OpenCard::allocate(size_t bytes) {
   return owner;
 }
 
-void OpenCard::download(void* host, const void* card, size_t bytes) {
+void OpenCard::download(std::span<const ByteCopy> copies) {
   finish();
-  transfers_.download(host, card, bytes);
+  transfers_.download(copies);
+}
+
+void OpenCard::upload(std::span<const ByteCopy> copies) {
+  finish();
+  transfers_.upload(copies);
+}
+
+void OpenCard::download(void* host, const void* card, size_t bytes) {
+  download(std::array{ByteCopy{host, card, bytes}});
 }
 
 void OpenCard::upload(void* card, const void* host, size_t bytes) {
-  finish();
-  transfers_.upload(card, host, bytes);
+  upload(std::array{ByteCopy{card, host, bytes}});
 }
 
 void OpenCard::expand(const SparseField& field, std::span<const float> card_values, float* dense) {
@@ -139,19 +151,27 @@ void OpenCard::expand(const SparseField& field, std::span<const float> card_valu
     enter(field.blocks[i].first, static_cast<int32_t>(i));
 
   std::vector<std::shared_ptr<void>> owners;
-  const Brick* bricks = card_values.empty()
-                            ? copy_of<Brick>(with_values_uploaded(*this, field, owners), owners)
-                            : copy_of<Brick>(field.bricks, owners);
-  const Expansion work = {region,
-                          copy_of<int32_t>(entries, owners),
-                          copy_of<Block>(field.blocks, owners),
-                          bricks,
-                          field.inside_limit,
-                          field.outside_limit,
-                          dense};
-  expand_stacks<<<region.entries() * (kBlockBricks / 16), kThreadsPerBlock, 0, cuda_stream()>>>(
-      work);
-  check(cudaGetLastError(), "expand the field");
+  Buffer<Brick> rebased;
+  if (card_values.empty()) rebased = with_values_uploaded(*this, field, owners);
+  const std::span<const Brick> bricks = card_values.empty() ? rebased : field.bricks;
+  void* card_bricks = owners.emplace_back(allocate(bricks.size_bytes())).get();
+  Expansion work = {region,
+                    copy_of<int32_t>(entries, owners),
+                    copy_of<Block>(field.blocks, owners),
+                    nullptr,
+                    field.inside_limit,
+                    field.outside_limit,
+                    dense};
+  const auto launch = [&] {
+    expand_stacks<<<region.entries() * (kBlockBricks / 16), kThreadsPerBlock, 0, cuda_stream()>>>(
+        work);
+    check(cudaGetLastError(), "expand the field");
+  };
+  // The card fills in the background while the bricks are on their way.
+  launch();
+  transfers_.upload(std::array{ByteCopy{card_bricks, bricks.data(), bricks.size_bytes()}});
+  work.bricks = static_cast<const Brick*>(card_bricks);
+  launch();
   finish();
 }
 

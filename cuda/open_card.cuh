@@ -22,6 +22,10 @@ class OpenCard : public Card {
   // Waits for the work on stream().
   void finish() const;
 
+  // Several copies at once take less time than one after the other.
+  void download(std::span<const ByteCopy> copies);
+  void upload(std::span<const ByteCopy> copies);
+
   // Null for an empty array. `owners` keeps the copy.
   template <class T>
   const T* copy_of(std::span<const T> array, std::vector<std::shared_ptr<void>>& owners) {

@@ -1,7 +1,10 @@
 #include "cuda/transfers.cuh"
 
 #include <algorithm>
+#include <atomic>
+#include <bit>
 #include <cstring>
+#include <vector>
 
 #include "core/support/parallel.hpp"
 
@@ -10,8 +13,23 @@ namespace {
 
 constexpr size_t kPieceBytes = size_t{2} << 20;  // a huge page, so that one thread touches each
 constexpr int kMostLanes = 8;
+constexpr size_t kLeastPieceBytes = size_t{128} << 10;
 
-size_t pieces_in(size_t bytes) { return (bytes + kPieceBytes - 1) / kPieceBytes; }
+// Smaller pieces give each lane its share of a small copy.
+std::vector<ByteCopy> pieces_of(std::span<const ByteCopy> copies, size_t lanes) {
+  size_t total = 0;
+  for (const ByteCopy& copy : copies) total += copy.bytes;
+  const size_t most = std::clamp(std::bit_floor(total / lanes), kLeastPieceBytes, kPieceBytes);
+  std::vector<ByteCopy> pieces;
+  for (const ByteCopy& copy : copies) {
+    for (size_t start = 0; start < copy.bytes; start += most) {
+      pieces.push_back({static_cast<char*>(copy.to) + start,
+                        static_cast<const char*>(copy.from) + start,
+                        std::min(most, copy.bytes - start)});
+    }
+  }
+  return pieces;
+}
 
 }  // namespace
 
@@ -24,33 +42,34 @@ Transfers::Transfers(int device) : device_(device), lanes_(std::min(thread_count
 }
 
 template <class Copy>
-void Transfers::in_pieces(size_t bytes, Copy copy) {
-  const size_t pieces = pieces_in(bytes);
-  parallel_for(std::min(pieces, lanes_.size()), 1, [&](size_t number) {
+void Transfers::in_pieces(std::span<const ByteCopy> copies, Copy copy) {
+  const std::vector<ByteCopy> pieces = pieces_of(copies, lanes_.size());
+  std::atomic<size_t> next = 0;
+  parallel_for(std::min(pieces.size(), lanes_.size()), 1, [&](size_t number) {
     Lane& lane = lanes_[number];
     const DeviceGuard guard(device_);
-    for (size_t piece = number; piece < pieces; piece += lanes_.size()) {
+    for (size_t i = next++; i < pieces.size(); i = next++) {
       const std::lock_guard lock(lane.mutex);
-      copy(lane, piece * kPieceBytes, std::min(kPieceBytes, bytes - piece * kPieceBytes));
+      copy(lane, pieces[i]);
     }
   });
 }
 
-void Transfers::download(void* host, const void* card, size_t bytes) {
-  in_pieces(bytes, [&](Lane& lane, size_t start, size_t size) {
-    check(cudaMemcpyAsync(lane.staging, static_cast<const char*>(card) + start, size,
-                          cudaMemcpyDeviceToHost, lane.stream.get()),
+void Transfers::download(std::span<const ByteCopy> copies) {
+  in_pieces(copies, [](Lane& lane, const ByteCopy& piece) {
+    check(cudaMemcpyAsync(lane.staging, piece.from, piece.bytes, cudaMemcpyDeviceToHost,
+                          lane.stream.get()),
           "send the field");
     check(cudaStreamSynchronize(lane.stream.get()), "send the field");
-    std::memcpy(static_cast<char*>(host) + start, lane.staging, size);
+    std::memcpy(piece.to, lane.staging, piece.bytes);
   });
 }
 
-void Transfers::upload(void* card, const void* host, size_t bytes) {
-  in_pieces(bytes, [&](Lane& lane, size_t start, size_t size) {
-    std::memcpy(lane.staging, static_cast<const char*>(host) + start, size);
-    check(cudaMemcpyAsync(static_cast<char*>(card) + start, lane.staging, size,
-                          cudaMemcpyHostToDevice, lane.stream.get()),
+void Transfers::upload(std::span<const ByteCopy> copies) {
+  in_pieces(copies, [](Lane& lane, const ByteCopy& piece) {
+    std::memcpy(lane.staging, piece.from, piece.bytes);
+    check(cudaMemcpyAsync(piece.to, lane.staging, piece.bytes, cudaMemcpyHostToDevice,
+                          lane.stream.get()),
           "take the mesh");
     check(cudaStreamSynchronize(lane.stream.get()), "take the mesh");
   });

@@ -3,7 +3,9 @@
 
 #include <deque>
 #include <mutex>
+#include <span>
 
+#include "core/pipeline/device.hpp"
 #include "cuda/check.cuh"
 
 namespace sdfbake {
@@ -16,8 +18,8 @@ class Transfers {
 
   // Any thread may call these. The card must have finished with its side, and they return once the
   // copy is complete.
-  void download(void* host, const void* card, size_t bytes);
-  void upload(void* card, const void* host, size_t bytes);
+  void download(std::span<const ByteCopy> copies);
+  void upload(std::span<const ByteCopy> copies);
 
  private:
   struct Lane {
@@ -26,9 +28,9 @@ class Transfers {
     std::mutex mutex;
   };
 
-  // Calls copy(lane, start, size) for each piece.
+  // Calls copy(lane, piece) for each piece.
   template <class Copy>
-  void in_pieces(size_t bytes, Copy copy);
+  void in_pieces(std::span<const ByteCopy> copies, Copy copy);
 
   int device_;
   PinnedMemory staging_;

@@ -68,11 +68,13 @@ class ValueChunks {
   std::vector<std::span<float>> spare_;
 };
 
-void copy_in_parallel(void* to, const void* from, size_t bytes) {
-  parallel_ranges(bytes, size_t{2} << 20, [&](size_t begin, size_t end) {
-    std::memcpy(static_cast<char*>(to) + begin, static_cast<const char*>(from) + begin,
-                end - begin);
-  });
+void copy_in_parallel(std::span<const ByteCopy> copies) {
+  for (const ByteCopy& copy : copies) {
+    parallel_ranges(copy.bytes, size_t{2} << 20, [&](size_t begin, size_t end) {
+      std::memcpy(static_cast<char*>(copy.to) + begin, static_cast<const char*>(copy.from) + begin,
+                  end - begin);
+    });
+  }
 }
 
 class CpuBackend : public Backend {

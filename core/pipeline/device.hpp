@@ -32,6 +32,13 @@ namespace sdfbake {
 struct RegionTooLarge {};
 constexpr uint32_t kMaxCount = 0xF0000000;
 
+// Between the host and a device, in either direction.
+struct ByteCopy {
+  void* to;
+  const void* from;
+  size_t bytes;
+};
+
 // Items whose work is cut into shares. Item i has those from starts[i] up to starts[i + 1].
 struct Shares {
   const uint32_t* starts;

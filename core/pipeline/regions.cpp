@@ -60,7 +60,7 @@ SparseField join(const Plan& plan, std::vector<RegionField>& parts) {
     }
     std::move(part.storage.begin(), part.storage.end(), std::back_inserter(field.storage));
   }
-  parallel_for(pending.size(), 2, [&](size_t i) { prune(pending[i]); });
+  parallel_for(pending.size(), 1, [&](size_t i) { prune(pending[i]); });
 
   std::vector<PendingBlock*> listed;
   for (PendingBlock& each : pending) {
@@ -82,7 +82,7 @@ SparseField join(const Plan& plan, std::vector<RegionField>& parts) {
     field.blocks.push_back(each->block);
   }
   field.bricks.resize(count);
-  parallel_for(listed.size(), 2, [&](size_t i) {
+  parallel_for(listed.size(), 1, [&](size_t i) {
     const PendingBlock& each = *listed[i];
     std::copy_if(each.chosen, each.chosen + each.chosen_count,
                  field.bricks.data() + each.block.first_brick, is_stored);
@@ -93,9 +93,11 @@ SparseField join(const Plan& plan, std::vector<RegionField>& parts) {
 }  // namespace
 
 RegionField fetch_region(const SignedRegion& done, const FetchBytes& copy) {
+  uint32_t overlap = 0;
+  std::vector<ByteCopy> copies = {{&overlap, done.overlap, sizeof overlap}};
   const auto fetch = [&]<class T>(Buffer<T>& into, const void* source, size_t count) {
     into.resize(count);
-    if (count > 0) copy(into.data(), source, count * sizeof(T));
+    copies.push_back({into.data(), source, count * sizeof(T)});
   };
   RegionField part = {done.blocks.region};
   fetch(part.solid, done.blocks.solid, part.region.entries());
@@ -103,8 +105,7 @@ RegionField fetch_region(const SignedRegion& done, const FetchBytes& copy) {
   fetch(part.chosen, done.bricks.chosen_rows, done.blocks.count);
   fetch(part.inside, done.bricks.inside_rows, done.blocks.count);
   fetch(part.bricks, done.bricks.records, done.bricks.count);
-  uint32_t overlap = 0;
-  copy(&overlap, done.overlap, sizeof overlap);
+  copy(copies);
   part.overlap = overlap != 0;
   return part;
 }

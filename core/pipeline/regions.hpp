@@ -21,8 +21,8 @@ struct RegionField {
   bool overlap = false;
 };
 
-// copy(host, source, bytes) fetches from wherever the stages ran. Leaves `storage` empty.
-using FetchBytes = std::function<void(void*, const void*, size_t)>;
+// `copy` fetches from wherever the stages ran. Leaves `storage` empty.
+using FetchBytes = std::function<void(std::span<const ByteCopy>)>;
 RegionField fetch_region(const SignedRegion& done, const FetchBytes& copy);
 
 // compute(region, progress) may throw RegionTooLarge, and then gets the region's halves instead.

@@ -25,9 +25,11 @@ void cap_by_halving(std::span<const uint32_t> chain, bool whole_loop, Caps& caps
 }
 
 // A patch with as many open edges as triangles is its own cheapest cap, reversed. Then the two
-// cancel in the crossing count, and neither has to be counted.
+// cancel in the crossing count, and neither has to be counted. Returns a flag for each triangle, or
+// none if no patch is loose.
 std::vector<uint8_t> find_loose(const Edges& edges, const Patches& patches,
                                 uint64_t& loose_patches) {
+  if (patches.count == 1 && edges.open_count() < patches.of_triangle.size()) return {};
   std::vector<int32_t> balance(patches.count);
   for (const uint32_t patch : patches.of_triangle) --balance[patch];
   edges.for_each([&](const Edge& edge) {
@@ -35,7 +37,7 @@ std::vector<uint8_t> find_loose(const Edges& edges, const Patches& patches,
       ++std::atomic_ref(balance[patches.of_triangle[edge.uses[0].triangle]]);
   });
   loose_patches = std::count_if(balance.begin(), balance.end(), [](int32_t n) { return n >= 0; });
-  std::vector<uint8_t> loose(patches.of_triangle.size());
+  std::vector<uint8_t> loose(loose_patches > 0 ? patches.of_triangle.size() : 0);
   parallel_for(loose.size(), 1 << 15,
                [&](size_t i) { loose[i] = balance[patches.of_triangle[i]] >= 0 ? 1 : 0; });
   return loose;
@@ -142,10 +144,11 @@ Closure close_mesh(Points points, Buffer<Triangle> triangles, const Edges& edges
 
   Caps caps;
   for (const std::vector<uint32_t>& loop : loops) cap_by_halving(loop, true, caps);
-  closure.shortcut = find_shortcut(points, triangles, edges, patches, loose, caps);
+  if (!loose.empty())
+    closure.shortcut = find_shortcut(points, triangles, edges, patches, loose, caps);
   const auto loop_caps = static_cast<ptrdiff_t>(caps.triangles.size());
-  size_t kept = 0;
-  for (size_t i = 0; i < triangles.size(); ++i) {
+  size_t kept = triangles.size() - loose.size();
+  for (size_t i = 0; i < loose.size(); ++i) {
     if (loose[i] == 0) {
       triangles[kept++] = triangles[i];
     } else {

@@ -32,6 +32,11 @@ class Edges {
   };
 
  public:
+  struct Summary {
+    uint64_t open = 0, non_manifold = 0;
+    bool twins = false, opposed = false;
+  };
+
   Edges(size_t points, Triangles triangles);
 
   // Calls visit(edge) for each edge whose lower vertex is in [begin, end), in order.
@@ -72,20 +77,16 @@ class Edges {
     return all;
   }
 
-  size_t points() const { return starts_.size() - 2; }
+  size_t points() const { return starts_.size() - 1; }
   uint64_t open_count() const { return summary_.open; }
   uint64_t non_manifold_count() const { return summary_.non_manifold; }
   // Whether two triangles have the same three corners.
   bool has_twins() const { return summary_.twins; }
+  // Whether the two triangles of some edge ran along it the same way, as they faced when listed.
+  bool had_opposed() const { return summary_.opposed; }
 
  private:
   static constexpr size_t kGrain = 1 << 9;
-  struct Summary {
-    uint64_t open = 0, non_manifold = 0;
-    bool twins = false;
-  };
-
-  Summary sort_and_summarise(size_t begin, size_t end, Triangles triangles);
 
   Buffer<uint32_t> starts_;  // by lower vertex
   Buffer<EdgeUse> uses_;

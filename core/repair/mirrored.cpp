@@ -184,7 +184,7 @@ bool turn_outward(Points points, std::span<Triangle> triangles) {
     double volume = 0;
   };
   Sums all;
-  for (const Sums& run : map_runs(triangles.size(), 1 << 13, [&](size_t begin, size_t end) {
+  for (const Sums& run : map_runs(triangles.size(), 1 << 11, [&](size_t begin, size_t end) {
          Sums sums;
          for (size_t i = begin; i < end; ++i) {
            const Corners t = corners_in_turn(points.data(), triangles.data(), i, end);

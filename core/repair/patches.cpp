@@ -8,52 +8,63 @@
 namespace sdfbake {
 namespace {
 
-constexpr size_t kGrain = 1 << 13;
+constexpr size_t kGrain = 1 << 11;
 
 struct Joined {
   Patches patches;
   Buffer<uint8_t> opposed;  // to the first triangle of its patch
   std::vector<bool> unorientable;
-  bool consistent = true;
 };
 
 Joined join_patches(Triangles triangles, const Edges& edges) {
   DisjointSets sets(triangles.size());
-  std::atomic<bool> any_opposed = false;
+  const bool consistent = !edges.had_opposed();
+  const auto is_opposed = [&](const Edge& edge) {
+    return !consistent && edge.direction_in(triangles[edge.uses[0].triangle]) ==
+                              edge.direction_in(triangles[edge.uses[1].triangle]);
+  };
+  const auto fetch = [&](uint32_t triangle) {
+    if (!consistent) __builtin_prefetch(&triangles[triangle]);
+    sets.prefetch(triangle);
+  };
   const auto conflicts = edges.collect<uint32_t>(
       [&](const Edge& edge, auto& found) {
-        if (edge.uses.size() != 2) return;
         const uint32_t first = edge.uses[0].triangle;
-        const uint32_t second = edge.uses[1].triangle;
-        const bool opposed =
-            edge.direction_in(triangles[first]) == edge.direction_in(triangles[second]);
-        if (opposed) any_opposed.store(true, std::memory_order_relaxed);
-        if (!sets.join(first, second, opposed)) found.push_back(first);
+        if (edge.uses.size() == 2 && !sets.join(first, edge.uses[1].triangle, is_opposed(edge)))
+          found.push_back(first);
       },
-      [&](uint32_t triangle) {
-        __builtin_prefetch(&triangles[triangle]);
-        sets.prefetch(triangle);
-      });
+      fetch);
 
   Joined joined;
   Buffer<uint32_t>& patch_of = joined.patches.of_triangle;
   patch_of.resize(triangles.size());
   joined.opposed.resize(triangles.size());
-  Buffer<uint32_t> numbers(triangles.size());
-  parallel_for(triangles.size(), kGrain, [&](size_t i) {
-    const DisjointSets::Root root = sets.find(static_cast<uint32_t>(i));
-    patch_of[i] = root.member;
-    joined.opposed[i] = root.opposed ? 1 : 0;
-    numbers[i] = root.member == i ? 1 : 0;
+  const auto roots = map_runs(triangles.size(), kGrain, [&](size_t begin, size_t end) {
+    Buffer<uint32_t> found;
+    for (auto i = static_cast<uint32_t>(begin); i < end; ++i) {
+      const DisjointSets::Root root = sets.find(i);
+      patch_of[i] = root.member;
+      joined.opposed[i] = root.opposed ? 1 : 0;
+      if (root.member == i) found.push_back(i);
+    }
+    return found;
   });
-  joined.patches.count = static_cast<uint32_t>(exclusive_scan(numbers.data(), numbers.size()));
-  parallel_for(triangles.size(), 4 * kGrain, [&](size_t i) { patch_of[i] = numbers[patch_of[i]]; });
+  std::vector<uint32_t> firsts;
+  for (const Buffer<uint32_t>& found : roots)
+    firsts.push_back(std::exchange(joined.patches.count, joined.patches.count + found.size()));
+  if (joined.patches.count > 1) {
+    Buffer<uint32_t> numbers(triangles.size());
+    parallel_for(roots.size(), 8, [&](size_t run) {
+      for (const uint32_t root : roots[run]) numbers[root] = firsts[run]++;
+    });
+    parallel_for(triangles.size(), 4 * kGrain,
+                 [&](size_t i) { patch_of[i] = numbers[patch_of[i]]; });
+  }
 
   joined.unorientable.resize(joined.patches.count);
   for (const uint32_t triangle : conflicts) joined.unorientable[patch_of[triangle]] = true;
   joined.patches.unorientable =
       std::count(joined.unorientable.begin(), joined.unorientable.end(), true);
-  joined.consistent = !any_opposed;
   return joined;
 }
 
@@ -65,7 +76,7 @@ bool all_edges_have_two(const Edges& edges) {
 
 Patches find_patches(Triangles triangles, const Edges& edges) {
   Joined joined = join_patches(triangles, edges);
-  joined.patches.surely_closed = joined.consistent && all_edges_have_two(edges);
+  joined.patches.surely_closed = !edges.had_opposed() && all_edges_have_two(edges);
   return std::move(joined.patches);
 }
 
@@ -73,7 +84,7 @@ Patches orient_patches(Points points, std::span<Triangle> triangles, const Edges
   Joined joined = join_patches(triangles, edges);
   Patches& patches = joined.patches;
   patches.surely_closed = patches.unorientable == 0 && all_edges_have_two(edges);
-  if (joined.consistent) return std::move(patches);
+  if (!edges.had_opposed()) return std::move(patches);
 
   std::vector<std::array<double, 2>> areas(patches.count);
   for (size_t i = 0; i < triangles.size(); ++i) {

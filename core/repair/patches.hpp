@@ -13,6 +13,8 @@ struct Patches {
   bool surely_closed = false;  // every edge has two triangles that run it opposite ways
 };
 
+// For both of these, the triangles have to face as they did when their edges were listed.
+//
 // Turns each patch the way that most of its area faces. On a tie its first triangle decides; a
 // patch that cannot be oriented stays as it is.
 Patches orient_patches(Points points, std::span<Triangle> triangles, const Edges& edges);

@@ -19,7 +19,7 @@ class DisjointSets {
   };
 
   explicit DisjointSets(size_t count) : links_(count) {
-    parallel_for(count, 1 << 17, [&](size_t i) { links_[i] = static_cast<uint32_t>(2 * i); });
+    parallel_for(count, 1 << 14, [&](size_t i) { links_[i] = static_cast<uint32_t>(2 * i); });
   }
 
   Root find(uint32_t member) {

@@ -9,7 +9,7 @@ namespace sdfbake {
 namespace {
 
 constexpr uint32_t kEmpty = UINT32_MAX;
-constexpr size_t kGrain = 1 << 12;
+constexpr size_t kGrain = 1 << 11;
 constexpr auto kRelaxed = std::memory_order_relaxed;
 
 uint64_t hash_position(Vec3d point) {
@@ -24,13 +24,13 @@ uint64_t hash_position(Vec3d point) {
 // A hash table whose slot for a position ends up with its lowest point, whichever thread is first.
 Buffer<uint32_t> first_at_position(Points points) {
   Buffer<uint32_t> table(std::bit_ceil(points.size() * 3 / 2 + 1));
-  parallel_for(table.size(), 1 << 18, [&](size_t i) { table[i] = kEmpty; });
+  parallel_for(table.size(), 1 << 14, [&](size_t i) { table[i] = kEmpty; });
   const size_t mask = table.size() - 1;
   Buffer<uint32_t> firsts(points.size());
   parallel_ranges(points.size(), kGrain, [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) firsts[i] = hash_position(points[i]) & mask;
     for (size_t i = begin; i < end; ++i) {
-      if (i + 16 < end) __builtin_prefetch(&table[firsts[i + 16]]);
+      if (i + 16 < end) __builtin_prefetch(&table[firsts[i + 16]], 1);
       for (uint32_t& slot = firsts[i];; slot = (slot + 1) & mask) {
         const std::atomic_ref entry(table[slot]);
         uint32_t held = kEmpty;
@@ -50,7 +50,10 @@ Buffer<uint32_t> first_at_position(Points points) {
 
 Buffer<Triangle> weld(Points points, Triangles triangles) {
   const Buffer<uint32_t> firsts = first_at_position(points);
-  Buffer<Triangle> welded(triangles.size());
+  // Caps usually fit the spare room, which costs nothing until it is written.
+  Buffer<Triangle> welded;
+  welded.reserve(triangles.size() + lesser<size_t>(triangles.size() / 16, 1 << 16));
+  welded.resize(triangles.size());
   parallel_for(triangles.size(), kGrain, [&](size_t i) {
     const Triangle t = triangles[i];
     welded[i] = {firsts[t.a], firsts[t.b], firsts[t.c]};
@@ -60,7 +63,7 @@ Buffer<Triangle> weld(Points points, Triangles triangles) {
 
 uint64_t drop_degenerate(Buffer<Triangle>& triangles) {
   std::atomic<bool> any = false;
-  parallel_for(triangles.size(), 16 * kGrain, [&](size_t i) {
+  parallel_for(triangles.size(), 4 * kGrain, [&](size_t i) {
     if (repeats_a_corner(triangles[i])) any.store(true, kRelaxed);
   });
   return any ? std::erase_if(triangles, repeats_a_corner) : 0;

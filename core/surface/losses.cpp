@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <numbers>
 #include <numeric>
 
@@ -47,14 +48,14 @@ std::vector<Vec3d> pick_witnesses(std::span<const Vec3d> points,
     return length(t.normal()) + 2 * largest(t.box().high - t.box().low);
   };
   std::vector<double> ends((triangles.size() + run - 1) / run);
-  parallel_for(ends.size(), 1 + 8192 / run, [&](size_t i) {
+  parallel_for(ends.size(), 1 + 2048 / run, [&](size_t i) {
     for (size_t k = i * run; k < std::min(triangles.size(), (i + 1) * run); k += stride)
       ends[i] += area_of(k);
   });
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
   if (!(ends.back() > 0)) return {};
   std::vector<Vec3d> witnesses(kWitnesses);
-  parallel_for(kWitnesses, 1 + 8192 / run, [&](size_t n) {
+  parallel_for(kWitnesses, 1 + 1024 / run, [&](size_t n) {
     double rest = ends.back() * (static_cast<double>(n) + 0.5) / kWitnesses;
     size_t i = std::ranges::lower_bound(ends, rest) - ends.begin();
     rest -= i > 0 ? ends[i - 1] : 0;
@@ -79,8 +80,10 @@ void warn_of_losses(const Surface& surface, const Plan& plan, const SparseField&
   const Box<double> box =
       IndexBox{field.grid.box.low - plan.base, field.grid.box.high - plan.base}.as<double>();
   const Box<double> judged = plan.crops ? box.grown(-2) : box.grown(1);
-  const auto lost = std::ranges::count_if(surface.witnesses, [&](Vec3d point) {
-    return !judged.empty() && judged.holds(point) && !has_inside_near(field, plan.base, point);
+  std::atomic<int> lost = 0;
+  parallel_for(surface.witnesses.size(), 64, [&](size_t i) {
+    const Vec3d point = surface.witnesses[i];
+    if (!judged.empty() && judged.holds(point) && !has_inside_near(field, plan.base, point)) ++lost;
   });
   const double share = static_cast<double>(lost) / kWitnesses;
   if (share <= kMostLost) return;

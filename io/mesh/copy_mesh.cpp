@@ -12,7 +12,7 @@ namespace {
 
 using mesh_io::refuse;
 
-constexpr size_t kRun = size_t{1} << 15;
+constexpr size_t kRun = size_t{1} << 12;
 
 bool is_finite(Vec3d point) {
   return std::isfinite(point.x) && std::isfinite(point.y) && std::isfinite(point.z);

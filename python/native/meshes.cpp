@@ -21,9 +21,11 @@ template <class T>
 Buffer<uint32_t> narrowed(std::span<const T> indices, size_t points) {
   Buffer<uint32_t> narrow(indices.size());
   std::atomic<bool> all_fit = true;
-  parallel_for(indices.size(), 1 << 16, [&](size_t i) {
-    narrow[i] = static_cast<uint32_t>(indices[i]);
-    if (!std::in_range<uint32_t>(indices[i])) all_fit = false;
+  parallel_ranges(indices.size(), 1 << 13, [&](size_t begin, size_t end) {
+    const std::span some = indices.subspan(begin, end - begin);
+    std::ranges::copy(some, narrow.data() + begin);
+    if (!std::ranges::all_of(some, [](T index) { return std::in_range<uint32_t>(index); }))
+      all_fit = false;
   });
   for (size_t i = 0; !all_fit && i < indices.size(); ++i) {
     if (std::in_range<uint32_t>(indices[i])) continue;
