@@ -14,7 +14,8 @@ constexpr uint64_t kThreadBytes = uint64_t{16} << 20;
 // Threads get at most a quarter of the addresses.
 int affordable_threads(const ContextOptions& options) {
   const uint64_t affordable = std::max<uint64_t>(free_address_space_bytes() / 4 / kThreadBytes, 1);
-  return static_cast<int>(std::min<uint64_t>(options.threads.value_or(INT32_MAX), affordable));
+  const int wanted = options.threads ? *options.threads : default_thread_count();
+  return static_cast<int>(std::min<uint64_t>(wanted, affordable));
 }
 
 }  // namespace

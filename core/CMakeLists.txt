@@ -18,6 +18,7 @@ add_library(sdfbake_core STATIC
   mesh/section.cpp
   mesh/tree_order.cpp
   mesh/triangulate.cpp
+  os/cgroups.cpp
   os/child_process.cpp
   os/file.cpp
   os/machine.cpp

@@ -34,8 +34,8 @@ uint64_t bytes_to_read(const BatchItem& item) {
 }
 
 // Each item in flight has a thread of its own, beside the workers that the loops share. Where the
-// user has allowed only some of the cores, those two kinds split them.
-bool spares_cores() { return thread_count() < ThreadPool(std::nullopt).size(); }
+// user or a quota has allowed only some of the cores, those two kinds split them.
+bool spares_cores() { return thread_count() < ThreadPool(INT32_MAX).size(); }
 
 int count_in_flight(size_t items) {
   const int most = spares_cores() ? (thread_count() + 1) / 2 : thread_count();

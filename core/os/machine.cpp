@@ -12,6 +12,7 @@
 #include <string>
 #include <system_error>
 
+#include "core/os/cgroups.hpp"
 #include "core/support/error.hpp"
 #include "core/support/text.hpp"
 
@@ -34,45 +35,41 @@ std::optional<uint64_t> number_in(const fs::path& path, const std::string& key =
   return file >> number ? std::optional(number) : std::nullopt;
 }
 
-struct CgroupFiles {
-  const char* mount;
-  const char* limit;
-  const char* usage;
-  const char* cache_prefix;
-};
-constexpr CgroupFiles kVersion1 = {"sys/fs/cgroup/memory", "memory.limit_in_bytes",
-                                   "memory.usage_in_bytes", "total_"};
-constexpr CgroupFiles kVersion2 = {"sys/fs/cgroup", "memory.max", "memory.current", ""};
-
-uint64_t left_in_group(const fs::path& group, const CgroupFiles& files) {
+// The files' names and meanings are in the kernel's admin-guide/cgroup-v2.rst, and for version 1 in
+// admin-guide/cgroup-v1/memory.rst and scheduler/sched-bwc.rst. "max" reads as no number.
+uint64_t memory_left_in(const Cgroup& group) {
+  const auto limit_in = [&](const char* name) {
+    return number_in(group.folder / name).value_or(UINT64_MAX);
+  };
+  const auto stat = [&](const char* key) {
+    return number_in(group.folder / "memory.stat", key).value_or(0);
+  };
+  const bool is_old = group.version == 1;
+  // Past memory.high nothing is killed, but without swap the process all but stops.
+  const uint64_t limit = is_old ? limit_in("memory.limit_in_bytes")
+                                : std::min(limit_in("memory.max"), limit_in("memory.high"));
   constexpr uint64_t kUnlimitedFrom = uint64_t{1} << 62;
-  const uint64_t limit = number_in(group / files.limit).value_or(UINT64_MAX);
   if (limit >= kUnlimitedFrom) return UINT64_MAX;
-  // Cached files count as used, but give way.
-  uint64_t used = number_in(group / files.usage).value_or(0);
-  for (const char* cache : {"inactive_file", "active_file"}) {
-    const std::string key = std::string(files.cache_prefix) + cache;
-    used = left_of(used, number_in(group / "memory.stat", key).value_or(0));
-  }
-  return left_of(limit, used);
+  const uint64_t used =
+      number_in(group.folder / (is_old ? "memory.usage_in_bytes" : "memory.current")).value_or(0);
+  // Cached files, dentries and inodes count as used, but give way. Version 1 tells only the first.
+  const uint64_t reclaimable =
+      is_old ? stat("total_inactive_file") + stat("total_active_file")
+             : stat("inactive_file") + stat("active_file") + stat("slab_reclaimable");
+  return left_of(limit, left_of(used, reclaimable));
 }
 
-uint64_t left_in_cgroups(const fs::path& root) {
-  uint64_t left = UINT64_MAX;
-  std::ifstream groups(root / "proc/self/cgroup");
-  for (std::string id, controllers, path; std::getline(groups, id, ':') &&
-                                          std::getline(groups, controllers, ':') &&
-                                          std::getline(groups, path);) {
-    if (!controllers.empty() && controllers.find("memory") == std::string::npos) continue;
-    const CgroupFiles& files = controllers.empty() ? kVersion2 : kVersion1;
-    // Every level limits those below it, and a container sees its own level as the mount itself.
-    fs::path group = root / files.mount;
-    left = std::min(left, left_in_group(group, files));
-    for (const fs::path& level : fs::path(path).relative_path()) {
-      left = std::min(left, left_in_group(group /= level, files));
-    }
+std::optional<int> cpu_quota_of(const Cgroup& group) {
+  int64_t quota = 0;  // -1 in version 1 for none
+  int64_t period = 0;
+  if (group.version == 2) {
+    std::ifstream(group.folder / "cpu.max") >> quota >> period;
+  } else {
+    std::ifstream(group.folder / "cpu.cfs_quota_us") >> quota;
+    std::ifstream(group.folder / "cpu.cfs_period_us") >> period;
   }
-  return left;
+  if (quota <= 0 || period <= 0) return {};
+  return static_cast<int>(std::min<int64_t>((quota - 1) / period + 1, INT32_MAX));
 }
 
 uint64_t left_under_ulimit(decltype(RLIMIT_AS) resource, const std::string& usage_key) {
@@ -85,7 +82,19 @@ uint64_t left_under_ulimit(decltype(RLIMIT_AS) resource, const std::string& usag
 
 uint64_t free_memory_bytes(const fs::path& root) {
   const std::optional<uint64_t> available = number_in(root / "proc/meminfo", "MemAvailable:");
-  return std::min(available ? *available * kKilobyte : UINT64_MAX, left_in_cgroups(root));
+  uint64_t left = available ? *available * kKilobyte : UINT64_MAX;
+  for (const Cgroup& group : cgroups_of("memory", root)) {
+    left = std::min(left, memory_left_in(group));
+  }
+  return left;
+}
+
+int cpu_quota(const fs::path& root) {
+  int cores = INT32_MAX;
+  for (const Cgroup& group : cgroups_of("cpu", root)) {
+    cores = std::min(cores, cpu_quota_of(group).value_or(INT32_MAX));
+  }
+  return cores;
 }
 
 uint64_t free_address_space_bytes() {

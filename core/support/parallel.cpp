@@ -8,6 +8,8 @@
 #include <numeric>
 #include <utility>
 
+#include "core/os/machine.hpp"
+
 namespace sdfbake {
 
 struct ThreadPool::Arena : tbb::task_arena {
@@ -55,7 +57,7 @@ void run_on_threads(tbb::task_arena* arena, size_t count, size_t grain, RangeBod
 }  // namespace
 
 ThreadPool::ThreadPool(std::optional<int> threads, int callers)
-    : size_(std::min(threads.value_or(INT32_MAX), core_count())) {
+    : size_(std::min(threads ? *threads : default_thread_count(), core_count())) {
   // With all cores, the calling thread's own arena is just what is wanted.
   if (size_ > 1 && size_ < core_count()) {
     arena_ = std::make_unique<Arena>(size_ - 1 + callers, callers);
@@ -93,6 +95,11 @@ uint64_t exclusive_scan(uint32_t* values, size_t count) {
     for (size_t i = run * kRun; i < end; ++i) sum += std::exchange(values[i], sum);
   });
   return total;
+}
+
+int default_thread_count() {
+  static const int quota = cpu_quota();  // oneTBB heeds the affinity mask, but not this
+  return std::min(quota, core_count());
 }
 
 int thread_count() {

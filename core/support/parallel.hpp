@@ -54,14 +54,18 @@ auto map_runs(size_t count, size_t run, const Body& body) {
 // Replaces each value by the sum of those before it, and returns the sum of all.
 uint64_t exclusive_scan(uint32_t* values, size_t count);
 
+// The cores that the process may run on, or fewer if its cgroup has a quota.
+int default_thread_count();
+
 // How many threads the current scope's loops use.
 int thread_count();
 
 // The threads of a Scope.
 class ThreadPool {
  public:
-  // A loop runs on its caller and at most `threads` - 1 workers; by default, on all cores. So many
-  // `callers` can be in loops at once, sharing the workers; more wait for their turn.
+  // A loop runs on its caller and at most `threads` - 1 workers, and on no more threads than there
+  // are cores; by default, on default_thread_count(). So many `callers` can be in loops at once,
+  // sharing the workers; more wait for their turn.
   explicit ThreadPool(std::optional<int> threads, int callers = 1);
   ~ThreadPool();
 
