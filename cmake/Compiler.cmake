@@ -23,6 +23,11 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   # Our loop pragmas are hints, which clang cannot follow at -O1 or under a sanitizer.
   list(APPEND cxx_flags -Wno-pass-failed)
 endif()
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  # On Arm a char is unsigned, which would order names and read bytes differently. g++ also has a
+  # note there, for each pair of floats that is passed, on an ABI that changed in version 10.
+  list(APPEND cxx_flags -fsigned-char -Wno-psabi)
+endif()
 if(SDFBAKE_WERROR)
   list(APPEND cxx_flags -Werror)
 endif()

@@ -66,7 +66,7 @@ SDFBAKE_SHARED void measure_brick(const BakeJob& job, const SignedRegion& region
   const uint32_t* starts = region.bricks.pair_starts + index;
   const std::span pairs(region.pairs.triangles + starts[0], starts[1] - starts[0]);
   measure_windows<Width, WithFaces>(job, pairs, first, nearest);
-  if (job.cluster_count > 0) measure_clusters<WithFaces>(job, pairs, first, nearest);
+  if (job.cluster_count > 0) measure_clusters<Width, WithFaces>(job, pairs, first, nearest);
 }
 
 template <int Width>
@@ -114,6 +114,12 @@ SDFBAKE_AVX512 void stacks_avx512(const StackStage& stage, size_t begin, size_t 
 }
 #endif
 
+#ifdef __aarch64__
+void finish_neon(const BakeJob& job, const SignedRegion& region, size_t brick) {
+  finish_brick<neon::kWidth>(job, region, brick);
+}
+#endif
+
 bool always() { return true; }
 void finish_portable(const BakeJob& job, const SignedRegion& region, size_t brick) {
   finish_brick<8>(job, region, brick);
@@ -132,6 +138,10 @@ constexpr std::array kKernels = {
 #ifdef __x86_64__
     CpuKernels{"avx512", has_avx512, finish_avx512, sign_avx512, stacks_avx512, answer_avx2},
     CpuKernels{"avx2", has_avx2, finish_avx2, sign_avx2, stacks_avx2, answer_avx2},
+#endif
+#ifdef __aarch64__
+    // Every Arm64 has NEON, so the compiler uses it in the portable loops too.
+    CpuKernels{"neon", always, finish_neon, sign_portable, stacks_portable, answer_portable},
 #endif
     CpuKernels{"portable", always, finish_portable, sign_portable, stacks_portable,
                answer_portable},

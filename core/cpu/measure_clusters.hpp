@@ -6,6 +6,7 @@
 
 #include "core/cpu/bits.hpp"
 #include "core/cpu/nearest.hpp"
+#include "core/cpu/neon.hpp"
 
 namespace sdfbake {
 
@@ -32,7 +33,7 @@ class ClusterMeasurer {
     }
   }
 
-  template <bool WithFaces>
+  template <int Width, bool WithFaces>
   SDFBAKE_SHARED void measure(const Cluster& cluster, Nearest& nearest) {
     for (uint32_t i = 0; i < cluster.members; ++i)
       prefetch_corners(job_.points, job_.members[cluster.first_member + i].triangle);
@@ -56,8 +57,14 @@ class ClusterMeasurer {
           static_cast<int>(lesser<uint32_t>(cluster.members - done, PairLanes::kSize));
       for (int i = 0; i < size; ++i) batch_.put(i, corners_of(job_.points, members[i].triangle));
       batch_.prepare(size, first_);
-      for (int i = 0; i < size; ++i)
-        measure_listed<WithFaces>(batch_.prepared(i), members[i].face, padded);
+      for (int i = 0; i < size; ++i) {
+        if constexpr (Width == neon::kWidth) {
+          neon::measure_listed<WithFaces>(batch_.prepared(i), {x_, y_, z_}, count, members[i].face,
+                                          listed_);
+        } else {
+          measure_listed<WithFaces>(batch_.prepared(i), members[i].face, padded);
+        }
+      }
     }
     for (int i = 0; i < count; ++i) {
       keep_nearer<WithFaces>(nearest, numbers_[i], listed_.squared[i], listed_.faces[i]);
@@ -139,7 +146,7 @@ class ClusterMeasurer {
 };
 
 // Leaves out the pairs that name no cluster.
-template <bool WithFaces>
+template <int Width, bool WithFaces>
 SDFBAKE_SHARED void measure_clusters(const BakeJob& job, std::span<const uint32_t> pairs,
                                      Vec3i first, Nearest& nearest) {
   ClusterMeasurer measurer(job, first, nearest);
@@ -152,7 +159,7 @@ SDFBAKE_SHARED void measure_clusters(const BakeJob& job, std::span<const uint32_
   }
   for (const uint32_t pair : pairs) {
     if (pair >= job.triangle_count)
-      measurer.measure<WithFaces>(job.clusters[pair - job.triangle_count], nearest);
+      measurer.measure<Width, WithFaces>(job.clusters[pair - job.triangle_count], nearest);
   }
 }
 

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/cpu/nearest.hpp"
+#include "core/cpu/neon.hpp"
 
 namespace sdfbake {
 
@@ -25,8 +26,6 @@ SDFBAKE_SHARED void measure_window(const BrickTriangle& t, const Box<int32_t>& w
     for (int k = 0; k < kPlanes; ++k) p.at[k] = rows[k][lane];
     return squared_distance(t, step<0>(t, p, static_cast<float>(x)));
   };
-  if (window.empty()) return;
-  nearest.slices |= (2U << window.high.x) - (1U << window.low.x);
   for (int y = window.low.y & -kRows; y <= window.high.y; y += kRows) {
 #pragma omp simd
     for (int lane = 0; lane < Width; ++lane) start_row(lane, y);
@@ -55,9 +54,15 @@ SDFBAKE_SHARED void measure_windows(const BakeJob& job, std::span<const uint32_t
     if (count == 0) return;
     batch.prepare(count, first);
     for (int i = 0; i < count; ++i) {
-      measure_window<Width, WithFaces>(batch.prepared(i),
-                                       window_in_brick(batch.corners_at(i), job.near_reach, first),
-                                       WithFaces ? job.face_of(numbers[i]) : 0, nearest);
+      const Box<int32_t> window = window_in_brick(batch.corners_at(i), job.near_reach, first);
+      if (window.empty()) continue;
+      nearest.slices |= (2U << window.high.x) - (1U << window.low.x);
+      const uint32_t face = WithFaces ? job.face_of(numbers[i]) : 0;
+      if constexpr (Width == neon::kWidth) {
+        neon::measure_window<WithFaces>(batch.prepared(i), window, face, nearest);
+      } else {
+        measure_window<Width, WithFaces>(batch.prepared(i), window, face, nearest);
+      }
     }
   }
 }

@@ -10,7 +10,7 @@ using namespace shapes;
 
 class SameBits : public OnBackend {};
 INSTANTIATE_TEST_SUITE_P(On, SameBits,
-                         testing::Values("reference", "portable", "avx2", "avx512", "cuda"),
+                         testing::Values("reference", "portable", "avx2", "avx512", "neon", "cuda"),
                          [](const auto& test) { return test.param; });
 
 struct Golden {
