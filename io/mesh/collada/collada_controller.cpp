@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 #include <numeric>
+#include <tuple>
 
 #include "io/mesh/collada/collada_geometry.hpp"
 #include "io/mesh/parsing/lines.hpp"
@@ -18,13 +19,25 @@ Vec3d vector_at(std::span<const double> numbers, size_t first) {
 
 Vec3d unit(Vec3d v) { return v * (1 / length(v)); }
 
-// Quarter turns come out exact.
+// From their series, since the C library's round differently on each processor. Quarter turns come
+// out exact.
+std::pair<double, double> cosine_and_sine(double degrees) {
+  int quarters = 0;
+  const double x = std::remquo(degrees, 90.0, &quarters) * (std::numbers::pi / 180);
+  double cosine = 1, sine = 1;
+  for (int n = 18; n > 0; n -= 2) {
+    cosine = 1 - cosine * x * x / (n * (n - 1));
+    sine = 1 - sine * x * x / (n * (n + 1));
+  }
+  std::pair result(cosine, sine * x);
+  for (int i = 0; i < (quarters & 3); ++i) result = {-result.second, result.first};
+  return result;
+}
+
 Affine rotation(Vec3d axis, double degrees) {
   if (length(axis) == 0) return {};
-  const double radians = std::remainder(degrees, 360) * (std::numbers::pi / 180);
-  const auto tidy = [&](double x) { return std::remainder(degrees, 90) == 0 ? std::round(x) : x; };
-  const double cosine = tidy(std::cos(radians));
-  const double sine = tidy(std::sin(radians));
+  double cosine = 0, sine = 0;
+  std::tie(cosine, sine) = cosine_and_sine(degrees);
   axis = unit(axis);
   const auto turned = [&](Vec3d v) {
     return v * cosine + cross(axis, v) * sine + axis * (dot(axis, v) * (1 - cosine));

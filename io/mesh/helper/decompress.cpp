@@ -1,5 +1,6 @@
 #include "io/mesh/helper/decompress.hpp"
 
+#include <draco/attributes/attribute_quantization_transform.h>
 #include <draco/compression/decode.h>
 #include <fmt/core.h>
 #include <meshoptimizer.h>
@@ -26,6 +27,12 @@ void append(Buffer<char>& bytes, T value) {
   bytes.insert(bytes.end(), first, first + sizeof value);
 }
 
+// Draco's own formula. Its builds for Arm fuse the product and the sum, and so get other bits.
+float dequantized(const draco::AttributeQuantizationTransform& steps, int axis, double value) {
+  const auto count = static_cast<float>((1U << steps.quantization_bits()) - 1);
+  return static_cast<float>(value) * (steps.range() / count) + steps.min_value(axis);
+}
+
 void append_attribute(Buffer<char>& bytes, draco::Mesh& mesh, DracoAttribute wanted) {
   const int index = mesh.GetAttributeIdByUniqueId(wanted.id);
   if (index < 0 || mesh.attribute(index)->num_components() != wanted.components) {
@@ -34,12 +41,15 @@ void append_attribute(Buffer<char>& bytes, draco::Mesh& mesh, DracoAttribute wan
   }
   draco::PointAttribute& attribute = *mesh.attribute(index);
   attribute.set_normalized(false);  // that is for the accessor to say
+  draco::AttributeQuantizationTransform steps;
+  const bool is_quantized = steps.InitFromAttribute(attribute);
   for (draco::PointIndex point(0); point < mesh.num_points(); ++point) {
     std::array<double, 4> values = {};
     if (!attribute.ConvertValue(attribute.mapped_index(point), values.data())) {
       refuse({}, "the Draco data is damaged: an attribute cannot be read", kCopyAgain);
     }
-    for (uint32_t i = 0; i < wanted.components; ++i) append(bytes, values.at(i));
+    for (int i = 0; i < attribute.num_components(); ++i)
+      append<double>(bytes, is_quantized ? dequantized(steps, i, values.at(i)) : values.at(i));
   }
 }
 
@@ -63,7 +73,10 @@ Buffer<char> decode_draco(std::string_view request) {
   for (DracoAttribute& attribute : attributes) attribute = take<DracoAttribute>(request);
   draco::DecoderBuffer source;
   source.Init(begin_of(request), request.size());
-  const auto decoded = draco::Decoder().DecodeMeshFromBuffer(&source);
+  draco::Decoder decoder;
+  decoder.SetSkipAttributeTransform(draco::GeometryAttribute::POSITION);
+  decoder.SetSkipAttributeTransform(draco::GeometryAttribute::GENERIC);  // a skin's weights
+  const auto decoded = decoder.DecodeMeshFromBuffer(&source);
   if (!decoded.ok()) {
     refuse({}, "the Draco data is damaged: " + excerpt(decoded.status().error_msg()), kCopyAgain);
   }

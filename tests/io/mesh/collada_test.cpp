@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include <cmath>
 #include <fstream>
+#include <numbers>
 
 #include "tests/io/mesh/reading.hpp"
 #include "tests/scratch_folder.hpp"
@@ -51,6 +53,17 @@ TEST(Collada, TransformsApplyLastFirstWithinTheirParent) {
               "<rotate>0 0 2 90</rotate><scale>2 3 1</scale>" +
               kShown + "</node>")),
       expected);
+}
+
+TEST(Collada, RotationsAreRightAtEveryAngle) {
+  for (int step = -60; step <= 60; ++step) {
+    const double degrees = step * 7.5;
+    const Vec3d turned =
+        soup_of(dae(fmt::format("<rotate>0 0 1 {}</rotate>", degrees) + kShown)).at(0)[1];
+    const long double radians = degrees * std::numbers::pi_v<long double> / 180;
+    EXPECT_NEAR(turned.x, std::cos(radians), 3e-16) << degrees;
+    EXPECT_NEAR(turned.y, std::sin(radians), 3e-16) << degrees;
+  }
 }
 
 TEST(Collada, UnitIsConvertedAndAxesAndDigitsStay) {
