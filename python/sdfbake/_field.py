@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from . import _core
 from ._arrays import FEW_POINTS, CudaArray, as_floats, device_of, like, rows_of, to_card, to_host
 from ._calls import run, warn
+from ._handle import Handle
 from ._mesh import Mesh, MeshArrays, source_of
 from ._options import BAKING, LOADING, SAVING, Path, Texts, encoded, is_on, limits_in, on_card, text_of
 
 
-class Field:
+class Field(Handle):
     """Distances on a box of samples, negative inside. bake() and load() make one, and it never changes.
 
     Sample (x, y, z) lies at origin + (x, y, z) * voxel_size. Samples within the band are active and hold their
@@ -23,6 +24,8 @@ class Field:
 
     warnings: list[str]
     """What the command would have warned of."""
+
+    _instead_of_pickling = "send its dense() or sparse() arrays, or save() it and load() it in the other process"
 
     def __init__(self, field: _core.Field, warnings: list[str], texts: Texts) -> None:
         self._field, self.warnings, self._limits = field, warnings, limits_in(texts)

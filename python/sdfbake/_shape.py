@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._arrays import FEW_POINTS, CudaArray, as_floats, like, rows_of, to_card, to_host
 from ._calls import run, warn
+from ._handle import Handle
 from ._mesh import Mesh, source_of
 from ._options import BAKING, limits_in, on_card, text_of
 
@@ -53,7 +54,7 @@ class Samples(Mapping[str, NDArray[np.float32]]):
 
 
 @BAKING.document
-class Shape:
+class Shape(Handle):
     """A mesh made ready for exact answers at any point. It never changes, and threads may share it.
 
     The mesh is a path, or (points, triangles) as N×3 arrays on the host or on a GPU. Inside is what a bake with the
@@ -62,6 +63,8 @@ class Shape:
 
     warnings: list[str]
     """What the command would have warned of."""
+
+    _instead_of_pickling = "send the mesh and make the Shape in the worker, or start workers with fork"
 
     def __init__(self, mesh: Mesh, **options: Any) -> None:
         self._texts = BAKING.texts(options)

@@ -1,5 +1,8 @@
 """How the package behaves in a process: signals, threads, forks, memory and exit."""
 
+import copy
+import pickle
+
 import pytest
 import sdfbake
 from common import BOX, around_box, resident_bytes, run_script
@@ -44,6 +47,14 @@ def test_forked_workers_use_what_their_parent_made():
         assert work(0) == expected
     """
     assert "forked" in run_script(script)
+
+
+@pytest.mark.parametrize(("make", "remedy"), [(sdfbake.Shape, "in the worker"), (sdfbake.bake, r"save\(\) it")])
+def test_pickling_says_what_to_do_instead_and_copying_shares(make, remedy):
+    dataset = {"item": make(BOX, fit=10)}
+    with pytest.raises(TypeError, match=f"cannot be pickled; .*{remedy}"):
+        pickle.dumps(dataset)
+    assert copy.deepcopy(dataset)["item"] is copy.copy(dataset["item"]) is dataset["item"]
 
 
 def test_calls_work_at_exit():
