@@ -1,12 +1,11 @@
+// The ZIP around the arrays is written here. Systems ship three different libraries as minizip, and
+// the bytes must not depend on which.
 #include "io/points/npz.hpp"
 
-#include <minizip/zip.h>
+#include <zlib.h>
 
 #include <algorithm>
-#include <exception>
 #include <functional>
-#include <memory>
-#include <new>
 #include <numeric>
 
 #include "core/os/output_file.hpp"
@@ -22,44 +21,64 @@ constexpr std::string_view kCommentStart = "sdfbake ";
 constexpr size_t kStampSize = 32;
 constexpr size_t kRunBytes = size_t{4} << 20;
 
-// Lets minizip write to an OutputFile. No exception may pass through its C.
-struct Sink {
-  const OutputFile& file;
-  uint64_t offset = 0;
-  std::exception_ptr failure = nullptr;
+// In a field of 32 bits, this says that the value is in a Zip64 record.
+constexpr uint32_t kInZip64 = UINT32_MAX;
 
-  static Sink& of(void* stream) { return *static_cast<Sink*>(stream); }
+template <class... Numbers>
+std::string packed(Numbers... numbers) {
+  std::string bytes;
+  (bytes.append(reinterpret_cast<const char*>(&numbers), sizeof numbers), ...);
+  return bytes;
+}
 
-  zlib_filefunc64_def functions() {
-    zlib_filefunc64_def all = {};
-    all.opaque = this;
-    all.zopen64_file = [](void* self, const void*, int) { return self; };
-    all.zwrite_file = [](void*, void* stream, const void* bytes, uLong size) -> uLong {
-      Sink& sink = of(stream);
-      try {
-        sink.file.write_at(sink.offset, {static_cast<const char*>(bytes), size});
-      } catch (...) {
-        sink.failure = std::current_exception();
-        return 0;
-      }
-      sink.offset += size;
-      return size;
-    };
-    all.ztell64_file = [](void*, void* stream) -> ZPOS64_T { return of(stream).offset; };
-    all.zseek64_file = [](void*, void* stream, ZPOS64_T to, int from) -> long {
-      of(stream).offset = to;
-      return from == ZLIB_FILEFUNC_SEEK_SET ? 0 : -1;
-    };
-    all.zclose_file = all.zerror_file = [](void*, void*) { return 0; };
-    return all;
+// The records are those of PKWARE's APPNOTE.TXT, sections 4.3 and 4.5.3.
+struct Member {
+  std::string name;
+  bool is_zip64;
+  uint64_t offset, size;
+  uint32_t crc = 0;
+
+  std::string local_header() const {
+    const std::string extra = is_zip64 ? packed(uint16_t{1}, uint16_t{16}, size, size) : "";
+    return "PK\3\4" + description(extra) + name + extra;
   }
 
-  // With writing accounted for, minizip can only have run out of memory.
-  void check(int result) const {
-    if (failure) std::rethrow_exception(failure);
-    if (result != ZIP_OK) throw std::bad_alloc();
+  std::string central_header() const {
+    const std::string extra = is_zip64 ? packed(uint16_t{1}, uint16_t{24}, size, size, offset) : "";
+    const std::string no_comment_disk_or_attributes(10, '\0');
+    return "PK\1\2" + packed(uint16_t{0}) + description(extra) + no_comment_disk_or_attributes +
+           packed(narrow(offset)) + name + extra;
   }
+
+  std::string description(std::string_view extra) const {
+    constexpr uint16_t kNoFlags = 0, kStored = 0;
+    constexpr uint32_t kStartOf1980 = 0x00210000;
+    return packed(static_cast<uint16_t>(is_zip64 ? 45 : 20), kNoFlags, kStored, kStartOf1980, crc,
+                  narrow(size), narrow(size), static_cast<uint16_t>(name.size()),
+                  static_cast<uint16_t>(extra.size()));
+  }
+
+  uint32_t narrow(uint64_t value) const { return is_zip64 ? kInZip64 : value; }
 };
+
+// What follows a central directory that starts at `offset`.
+std::string end_records(bool is_zip64, uint64_t members, uint64_t offset, uint64_t size,
+                        const std::string& comment) {
+  constexpr uint32_t kFirstDisk = 0;
+  std::string records;
+  if (is_zip64) {
+    records = "PK\6\6" +
+              packed(uint64_t{44}, uint16_t{45}, uint16_t{45}, kFirstDisk, kFirstDisk, members,
+                     members, size, offset) +
+              "PK\6\7" + packed(kFirstDisk, offset + size, uint32_t{1});
+  }
+  const auto count = static_cast<uint16_t>(members);
+  return records + "PK\5\6" +
+         packed(kFirstDisk, count, count, static_cast<uint32_t>(size),
+                is_zip64 ? kInZip64 : static_cast<uint32_t>(offset),
+                static_cast<uint16_t>(comment.size())) +
+         comment;
+}
 
 std::string_view bytes_of(const NamedArray& array) {
   const size_t element_bytes = array.type[1] - '0';
@@ -76,35 +95,31 @@ void write_npz(const std::filesystem::path& path, std::span<const NamedArray> ar
   for (const NamedArray& array : arrays) total += bytes_of(array).size();
   ProgressCounter progress("writing", total);
 
+  const bool is_zip64 = total >= INT32_MAX;
   OutputFile file(path);
-  Sink sink = {file};
-  zlib_filefunc64_def functions = sink.functions();
-  const auto abandon = [](void* open) { zipClose(open, nullptr); };
-  std::unique_ptr<void, decltype(abandon)> zip(
-      zipOpen2_64("", APPEND_STATUS_CREATE, nullptr, &functions));
-  if (!zip) throw std::bad_alloc();
-  const auto write = [&](std::string_view bytes) {
-    sink.check(zipWriteInFileInZip(zip.get(), bytes.data(), static_cast<unsigned>(bytes.size())));
-  };
-
-  zip_fileinfo info = {};
-  info.tmz_date.tm_mday = 1;
-  info.tmz_date.tm_year = 1980;
+  std::string directory;
+  uint64_t end = 0;
   for (const NamedArray& array : arrays) {
     const std::string header = npy_header(array.type, array.shape);
     const std::string_view bytes = bytes_of(array);
-    const bool needs_zip64 = total >= INT32_MAX;
-    sink.check(zipOpenNewFileInZip64(zip.get(), (array.name + ".npy").c_str(), &info, nullptr, 0,
-                                     nullptr, 0, nullptr, 0, 0, needs_zip64 ? 1 : 0));
+    Member member = {array.name + ".npy", is_zip64, end, header.size() + bytes.size()};
+    const auto write = [&](std::string_view run) {
+      member.crc = crc32_z(member.crc, reinterpret_cast<const Bytef*>(run.data()), run.size());
+      file.write_at(end, run);
+      end += run.size();
+    };
+    end += member.local_header().size();
     write(header);
     for (size_t at = 0; at < bytes.size(); at += kRunBytes) {
       write(bytes.substr(at, kRunBytes));
       progress.add(std::min(kRunBytes, bytes.size() - at));
     }
-    sink.check(zipCloseFileInZip(zip.get()));
+    file.write_at(member.offset, member.local_header());
+    directory += member.central_header();
   }
   const std::string comment = std::string(kCommentStart) + stamp;
-  sink.check(zipClose(zip.release(), comment.c_str()));
+  file.write_at(end,
+                directory + end_records(is_zip64, arrays.size(), end, directory.size(), comment));
   file.commit();
 }
 
