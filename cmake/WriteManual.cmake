@@ -1,6 +1,6 @@
 # Fills the manual page's template with each subcommand's --help, so that the two cannot disagree.
 set(SUBCOMMANDS "")
-foreach(name IN ITEMS bake remesh diff info preview devices)
+foreach(name IN ITEMS bake remesh query sample diff info preview devices)
   execute_process(COMMAND "${PROGRAM}" ${name} --help OUTPUT_VARIABLE help
                   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   string(REGEX REPLACE "\n+Subcommands \\(.*" "" help "${help}")
