@@ -10,8 +10,8 @@
 namespace sdfbake {
 namespace {
 
-// About four times what a multiprocessor runs at once.
-constexpr uint32_t kSafeBlocksEach = 32;
+// About eight times what a multiprocessor runs at once.
+constexpr uint32_t kSafeBlocksEach = 64;
 
 uint32_t count_multiprocessors() {
   int number = 0;

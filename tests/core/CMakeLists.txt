@@ -26,6 +26,7 @@ add_unit_tests(core_part_tests
     os/machine_test.cpp
     os/output_file_test.cpp
     remesh/level_set_test.cpp
+    repair/edges_test.cpp
     support/buffer_test.cpp
     support/scope_test.cpp
   LIBRARIES sdfbake_test_fields TBB::tbb)
