@@ -34,7 +34,7 @@ add_library(sdfbake_app STATIC
 )
 target_link_libraries(sdfbake_app
   PUBLIC sdfbake_api
-  PRIVATE sdfbake_export sdfbake_points CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog)
+  PRIVATE sdfbake_export sdfbake_points CLI11::CLI11 nlohmann_json::nlohmann_json spdlog::spdlog_header_only)
 
 add_executable(sdfbake main.cpp)
 target_link_libraries(sdfbake PRIVATE sdfbake_app)

@@ -20,6 +20,7 @@ add_library(sdfbake_core STATIC
   mesh/triangulate.cpp
   os/cgroups.cpp
   os/child_process.cpp
+  os/cores.cpp
   os/file.cpp
   os/machine.cpp
   os/memory.cpp

@@ -6,8 +6,10 @@
 
 #include <future>
 #include <numeric>
+#include <thread>
 #include <utility>
 
+#include "core/os/cores.hpp"
 #include "core/os/machine.hpp"
 
 namespace sdfbake {
@@ -39,7 +41,16 @@ void run_on_threads(tbb::task_arena* /*arena*/, size_t count, size_t grain, Rang
   for (std::future<void>& thread : threads) thread.get();
 }
 #else
+// Call it as a thread begins a range. By its first, oneTBB has started some more workers.
+void spread_threads(std::thread::id caller) {
+  thread_local bool has_core = false;
+  if (std::exchange(has_core, true)) return;
+  std::this_thread::get_id() == caller ? take_core() : take_free_core();
+  std::this_thread::yield();  // to any that was put on this core, so that it can leave
+}
+
 void run_on_threads(tbb::task_arena* arena, size_t count, size_t grain, RangeBody body) {
+  const std::thread::id caller = std::this_thread::get_id();
   const auto run = [&] {
     // Isolated, a waiting thread takes only this loop's tasks, so a caller may hold a lock.
     tbb::this_task_arena::isolate([&] {
@@ -47,7 +58,11 @@ void run_on_threads(tbb::task_arena* arena, size_t count, size_t grain, RangeBod
       tbb::task_group_context own(tbb::task_group_context::isolated);
       tbb::parallel_for(
           tbb::blocked_range<size_t>(0, count, grain),
-          [&](const tbb::blocked_range<size_t>& range) { body(range.begin(), range.end()); }, own);
+          [&](const tbb::blocked_range<size_t>& range) {
+            spread_threads(caller);
+            body(range.begin(), range.end());
+          },
+          own);
     });
   };
   arena != nullptr ? arena->execute(run) : run();

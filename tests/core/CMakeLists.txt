@@ -23,6 +23,7 @@ add_unit_tests(core_part_tests
     field/half_test.cpp
     mesh/box_tree_test.cpp
     mesh/triangulate_test.cpp
+    os/cores_test.cpp
     os/machine_test.cpp
     os/output_file_test.cpp
     remesh/level_set_test.cpp
