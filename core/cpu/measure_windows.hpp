@@ -1,9 +1,10 @@
 // Measures each of a brick's triangles throughout its window.
 #pragma once
 
+#include <bit>
 #include <span>
 
-#include "core/cpu/nearest.hpp"
+#include "core/cpu/measure_strips.hpp"
 #include "core/cpu/neon.hpp"
 
 namespace sdfbake {
@@ -53,12 +54,21 @@ SDFBAKE_SHARED void measure_windows(const BakeJob& job, std::span<const uint32_t
     }
     if (count == 0) return;
     batch.prepare(count, first);
+    alignas(32) uint32_t edges[PairLanes::kSize];
+    find_strips(batch, job.near_reach, edges);
     for (int i = 0; i < count; ++i) {
       const Box<int32_t> window = window_in_brick(batch.corners_at(i), job.near_reach, first);
       if (window.empty()) continue;
       nearest.slices |= (2U << window.high.x) - (1U << window.low.x);
       const uint32_t face = WithFaces ? job.face_of(numbers[i]) : 0;
-      if constexpr (Width == neon::kWidth) {
+      constexpr int kRowsWidth = greater(Width, kBrickSide);
+      if (edges[i] == 0) {
+        measure_strip<0, kRowsWidth, WithFaces>(batch, i, edges[i], window, face, nearest);
+      } else if (std::has_single_bit(edges[i])) {
+        measure_strip<1, kRowsWidth, WithFaces>(batch, i, edges[i], window, face, nearest);
+      } else if (edges[i] != kAllEdges) {
+        measure_strip<2, kRowsWidth, WithFaces>(batch, i, edges[i], window, face, nearest);
+      } else if constexpr (Width == neon::kWidth) {
         neon::measure_window<WithFaces>(batch.prepared(i), window, face, nearest);
       } else {
         measure_window<Width, WithFaces>(batch.prepared(i), window, face, nearest);
