@@ -8,11 +8,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
-#include <chrono>
 #include <csignal>
 #include <cstdio>
+#include <ctime>
+#include <fstream>
 #include <memory>
 #include <mutex>
 #include <set>
@@ -29,6 +34,12 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kHiddenPrefix = ".sdfbake-";
 constexpr std::string_view kHiddenSuffix = ".tmp";
+constexpr std::string_view kDomainMark = "@";
+constexpr std::string_view kNoDomain = "@unlocked";
+
+// Where a lock cannot show that a file's owner is alive, it counts as dead once the file has not
+// changed for this long. That is far more than a write takes, or than two hosts' clocks differ.
+constexpr time_t kStaleSeconds = time_t{24} * 60 * 60;
 
 // What a signal handler shares with the writers, under a NamesLock.
 std::atomic_flag names_busy;
@@ -82,12 +93,58 @@ fs::path folder_of(const fs::path& path) {
   return path.has_parent_path() ? path.parent_path() : ".";
 }
 
-// The name does not grow with the output's, which may be as long as a name can be.
-fs::path hidden_name_beside(const fs::path& path) {
-  static std::atomic<uint32_t> count = 0;
-  const auto now = std::chrono::system_clock::now().time_since_epoch().count();
+// Stands for the processes that are sure to see each other's locks in a folder: those that share a
+// kernel and a mounted file system. Other hosts may not, as under NFS's nolock or Lustre's
+// localflock.
+std::string lock_domain(const fs::path& folder) {
+  static const std::string boot = [] {
+    std::string id;
+    std::ifstream("/proc/sys/kernel/random/boot_id") >> id;
+    return id;
+  }();
+  struct stat status;
+  if (boot.empty() || stat(folder.c_str(), &status) != 0) return std::string(kNoDomain);
+  return fmt::format("{}{:016x}", kDomainMark, XXH64(boot.data(), boot.size(), status.st_dev));
+}
+
+// The name does not grow with the output's, which may be as long as a name can be. It is random,
+// since hosts and containers have the same process numbers, and may start in the same instant.
+fs::path hidden_name_beside(const fs::path& path, std::string_view domain) {
+  uint64_t random = 0;
+  if (getentropy(&random, sizeof random) != 0) fail_to_write(path, errno);
   return folder_of(path) /
-         fmt::format("{}{:x}-{:x}-{:x}{}", kHiddenPrefix, now, getpid(), count++, kHiddenSuffix);
+         fmt::format("{}{:016x}{}{}", kHiddenPrefix, random, domain, kHiddenSuffix);
+}
+
+fs::path hidden_name_beside(const fs::path& path) {
+  return hidden_name_beside(path, lock_domain(folder_of(path)));
+}
+
+// It never waits, since a lock server may be down. On NFS, the file must be open for writing to
+// take LOCK_EX, and for reading to take LOCK_SH.
+enum class Lock { kTaken, kHeldByAnother, kUnsupported };
+Lock try_lock(const File& file, int kind) {
+  if (flock(file.number(), kind | LOCK_NB) == 0) return Lock::kTaken;
+  return errno == EWOULDBLOCK || errno == EACCES ? Lock::kHeldByAnother : Lock::kUnsupported;
+}
+
+// Where flock is emulated with fcntl's locks, those of this process do not stand in its own way,
+// and closing any descriptor of a file gives them up. So its own files are never opened twice.
+bool is_our_own(std::string_view name) {
+  const NamesLock lock;
+  return std::ranges::any_of(hidden_names,
+                             [&](const fs::path* path) { return path->native().ends_with(name); });
+}
+
+bool is_abandoned(const File& file, std::string_view name, std::string_view domain) {
+  const Lock lock = try_lock(file, LOCK_SH);
+  if (lock == Lock::kHeldByAnother) return false;
+  // The names of release 1.0.0 have no domain.
+  const bool shares_locks = name.find(kDomainMark) == std::string_view::npos ||
+                            (domain != kNoDomain && name.find(domain) != std::string_view::npos);
+  if (lock == Lock::kTaken && shares_locks) return true;
+  struct stat status;
+  return fstat(file.number(), &status) == 0 && status.st_ctime < time(nullptr) - kStaleSeconds;
 }
 
 fs::path follow_links(fs::path path) {
@@ -110,44 +167,54 @@ class Renames {
   Renames(const Renames&) = delete;
   Renames& operator=(const Renames&) = delete;
   ~Renames() {
-    for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
+    for (auto undo = undos_.rbegin(); undo != undos_.rend(); ++undo) {
       if (!kept_) {
-        renameat2(AT_FDCWD, step->to.c_str(), AT_FDCWD, step->from.c_str(), step->flags);
-      } else {
-        unlink(step->leftover.c_str());
+        renameat2(AT_FDCWD, undo->from.c_str(), AT_FDCWD, undo->to.c_str(), undo->flags);
+      } else if (undo->holds_earlier_file) {
+        unlink(undo->from.c_str());
       }
     }
   }
 
   void withdraw(const fs::path& path) {
     const fs::path hidden = hidden_name_beside(path);
-    if (!attempt({path, hidden, 0, hidden}) && errno != ENOENT) fail_to_write(path, errno);
+    if (std::rename(path.c_str(), hidden.c_str()) == 0) {
+      undos_.push_back({hidden, path, 0, true});
+    } else if (errno != ENOENT) {
+      fail_to_write(path, errno);
+    }
   }
 
   // An exchange can be undone. It is also quicker: ext4 writes a file out to the disk before it
-  // lets a plain rename replace another.
-  bool replace(const fs::path& hidden, const fs::path& target) {
-    return attempt({hidden, target, RENAME_EXCHANGE, hidden}) || attempt({hidden, target, 0, {}});
+  // lets a plain rename replace another. NFS has none, so there a second name keeps the earlier
+  // file, if a later step may yet fail.
+  bool replace(const fs::path& hidden, const fs::path& target, bool is_last) {
+    if (renameat2(AT_FDCWD, hidden.c_str(), AT_FDCWD, target.c_str(), RENAME_EXCHANGE) == 0) {
+      undos_.push_back({hidden, target, RENAME_EXCHANGE, true});
+      return true;
+    }
+    const fs::path spare = is_last ? fs::path() : hidden_name_beside(target);
+    const bool is_spared = !is_last && link(target.c_str(), spare.c_str()) == 0;
+    if (std::rename(hidden.c_str(), target.c_str()) != 0) {
+      const int code = errno;
+      if (is_spared) unlink(spare.c_str());
+      errno = code;
+      return false;
+    }
+    undos_.push_back(is_spared ? Undo{spare, target, 0, true} : Undo{target, hidden, 0, false});
+    return true;
   }
 
   void keep() { kept_ = true; }
 
  private:
-  struct Step {
+  struct Undo {
     fs::path from, to;
     unsigned flags;
-    fs::path leftover;  // where the earlier file is afterwards
+    bool holds_earlier_file;  // at `from`
   };
 
-  bool attempt(const Step& step) {
-    if (renameat2(AT_FDCWD, step.from.c_str(), AT_FDCWD, step.to.c_str(), step.flags) != 0) {
-      return false;
-    }
-    steps_.push_back(step);
-    return true;
-  }
-
-  std::vector<Step> steps_;
+  std::vector<Undo> undos_;
   bool kept_ = false;
 };
 
@@ -191,20 +258,24 @@ void OutputFile::fail(int code) const { fail_to_write(path_, code); }
 void OutputFile::open_hidden() {
   const NamesLock lock;
   if (discarded) fail(EINTR);
-  // Until it is locked, another process may take the new file for an abandoned one.
-  do {
-    hidden_ = hidden_name_beside(target_);
+  for (std::string domain = lock_domain(folder_of(target_));; unlink(hidden_.c_str())) {
+    hidden_ = hidden_name_beside(target_, domain);
     const int number = open(hidden_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
     if (number < 0) fail(errno);
     file_ = File(number);
-    flock(number, LOCK_EX);
-  } while (access(hidden_.c_str(), F_OK) != 0 && errno == ENOENT);
+    // Until it is locked, another process may take the new file for an abandoned one.
+    const bool is_locked = try_lock(file_, LOCK_EX) == Lock::kTaken;
+    if (domain == kNoDomain) break;
+    if (is_locked && access(hidden_.c_str(), F_OK) == 0) break;
+    if (!is_locked) domain = kNoDomain;
+    file_ = File();
+  }
   hidden_names.push_back(&hidden_);
 }
 
 void OutputFile::give_hidden_name() {
-  flock(file_.number(), LOCK_EX);
-  hidden_ = hidden_name_beside(target_);
+  const bool is_locked = try_lock(file_, LOCK_EX) == Lock::kTaken;
+  hidden_ = is_locked ? hidden_name_beside(target_) : hidden_name_beside(target_, kNoDomain);
   hidden_names.push_back(&hidden_);
   if (linkat(AT_FDCWD, proc_path(file_).c_str(), AT_FDCWD, hidden_.c_str(), AT_SYMLINK_FOLLOW)) {
     fail(errno);
@@ -233,6 +304,8 @@ void OutputFile::commit_together(std::span<OutputFile* const> files,
   for (const OutputFile* file : files) {
     const int copy = fcntl(file->file_.number(), F_DUPFD_CLOEXEC, 0);
     if (copy < 0 || close(copy) != 0) file->fail(errno);
+    // That may have given up an emulated lock.
+    if (!file->hidden_.empty()) try_lock(file->file_, LOCK_EX);
   }
 
   check_cancelled();
@@ -244,7 +317,7 @@ void OutputFile::commit_together(std::span<OutputFile* const> files,
   Renames renames;
   for (const fs::path& path : withdrawn) renames.withdraw(follow_links(path));
   for (const OutputFile* file : files) {
-    if (!renames.replace(file->hidden_, file->target_)) file->fail(errno);
+    if (!renames.replace(file->hidden_, file->target_, file == files.back())) file->fail(errno);
   }
   renames.keep();
   // Readers that lock what they open must not find the finished file locked.
@@ -264,17 +337,17 @@ void remove_abandoned_outputs(const fs::path& folder) {
   if (!swept.insert(folder).second) return;
 
   const auto close_listing = [](DIR* listing) { closedir(listing); };
-  const std::unique_ptr<DIR, decltype(close_listing)> listing(
-      opendir(folder.empty() ? "." : folder.c_str()));
+  const fs::path place = folder.empty() ? "." : folder;
+  const std::unique_ptr<DIR, decltype(close_listing)> listing(opendir(place.c_str()));
   if (listing == nullptr) return;
+  const std::string domain = lock_domain(place);
   while (const dirent* entry = readdir(listing.get())) {
     const std::string_view name = entry->d_name;
     if (!name.starts_with(kHiddenPrefix) || !name.ends_with(kHiddenSuffix)) continue;
+    if (is_our_own(name)) continue;
     const int within = dirfd(listing.get());
     const File file(openat(within, entry->d_name, O_RDONLY | O_NONBLOCK | O_CLOEXEC));
-    if (file.is_open() && flock(file.number(), LOCK_SH | LOCK_NB) == 0) {
-      unlinkat(within, entry->d_name, 0);
-    }
+    if (file.is_open() && is_abandoned(file, name, domain)) unlinkat(within, entry->d_name, 0);
   }
 }
 

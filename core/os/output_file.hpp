@@ -49,8 +49,9 @@ class OutputFile {
 // Writes a small file in one go.
 void write_whole_file(const std::filesystem::path& path, std::string_view bytes);
 
-// Removes the hidden files that killed runs left in a folder. It looks once in a process's life,
-// and every OutputFile calls it for its own folder.
+// Removes the hidden files that killed runs left in a folder: this host's at once, and after a day
+// those of other hosts or without a lock. It looks once in a process's life, and every OutputFile
+// calls it for its own folder.
 void remove_abandoned_outputs(const std::filesystem::path& folder);
 
 // For a signal handler that is about to end the process: lets a commit under way finish, removes

@@ -5,7 +5,9 @@ import ctypes
 import json
 import os
 import resource
+import signal
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
@@ -109,6 +111,20 @@ def write_broken(path):
     """Writes an OBJ file whose fourth line has an index out of range."""
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     Path(path).write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 9\n")
+
+
+def stopped_while_writing(command, folder="out", **options):
+    """Starts the program, and lets it run in short steps until it has written into the folder."""
+    inside = f"{Path(folder).resolve()}/"
+    process = subprocess.Popen(command, **options)
+    while True:
+        process.send_signal(signal.SIGSTOP)
+        assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1]), "it ended unobserved"
+        for file in Path(f"/proc/{process.pid}/fd").iterdir():
+            if os.readlink(file).startswith(inside) and file.is_file() and file.stat().st_size > 10_000:
+                return process
+        process.send_signal(signal.SIGCONT)
+        time.sleep(0.001)
 
 
 def with_ulimit(which, value):

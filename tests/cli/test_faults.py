@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support import FORMATS, KNOT, bound_by_permissions, contents, with_ulimit, write_box
+from support import FORMATS, KNOT, bound_by_permissions, contents, stopped_while_writing, with_ulimit, write_box
 
 SLOW_WRITE = ["knot.obj", "-o", "out/knot.sdf", "-r", 300, "--threads", 1, "--backend", "cpu"]
 
@@ -24,20 +24,6 @@ def earlier(sdfbake):
     shutil.copy(KNOT, "knot.obj")
     sdfbake("knot.obj", "-o", "out/knot.sdf", "-r", 8)
     return contents("out")
-
-
-def stopped_while_writing(command, folder="out", **options):
-    """Starts the program, and lets it run in short steps until it has written into the folder."""
-    inside = f"{Path(folder).resolve()}/"
-    process = subprocess.Popen(command, **options)
-    while True:
-        process.send_signal(signal.SIGSTOP)
-        assert os.WIFSTOPPED(os.waitpid(process.pid, os.WUNTRACED)[1]), "it ended unobserved"
-        for file in Path(f"/proc/{process.pid}/fd").iterdir():
-            if os.readlink(file).startswith(inside) and file.is_file() and file.stat().st_size > 10_000:
-                return process
-        process.send_signal(signal.SIGCONT)
-        time.sleep(0.001)
 
 
 @pytest.mark.parametrize("name", ["SIGKILL", "SIGINT", "SIGTERM", "SIGHUP"])
