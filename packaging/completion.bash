@@ -22,6 +22,7 @@ _sdfbake() {
     --backend) choices="auto cuda cpu reference" ;;
     --compression) choices="blosc zip none" ;;
     --inside-band | --outside-band) choices="full" ;;
+    --shard-by) choices="order name" ;;
     --band-units) choices="voxels world" ;;
     *)
       if [[ $word == -* ]]; then

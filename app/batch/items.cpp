@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -103,15 +106,21 @@ std::vector<BatchItem> list_items(const std::vector<std::string>& inputs,
       items.push_back({input,
                        output_of(input, input.filename(), destination),
                        {},
-                       reference_root({}, picking.read)});
+                       reference_root({}, picking.read),
+                       false,
+                       input.filename()});
       continue;
     }
     const FolderListing listing = list_inputs(input, picking);
     const fs::path root = reference_root(input, picking.read);
     for (const fs::path& file : listing.files) {
-      items.push_back({input / file, output_of(input / file, file, destination), {}, root, true});
+      items.push_back(
+          {input / file, output_of(input / file, file, destination), {}, root, true, file});
     }
-    for (const Error& error : listing.errors) items.push_back({error.place().file, {}, error});
+    for (const Error& error : listing.errors) {
+      const fs::path place = error.place().file;
+      items.push_back({.input = place, .error = error, .name = place.lexically_relative(input)});
+    }
     if (listing.files.empty() && listing.errors.empty()) {
       empty_folders.push_back({input, {}, no_inputs_in(input, picking)});
     }
@@ -158,8 +167,10 @@ void refuse_clashes(const std::vector<BatchItem>& items, const Destination& dest
 
 std::vector<BatchItem> take_shard(std::vector<BatchItem> items, Shard shard) {
   std::vector<BatchItem> share;
-  for (size_t i = shard.index; i < items.size(); i += shard.count) {
-    share.push_back(std::move(items[i]));
+  for (size_t i = 0; i < items.size(); ++i) {
+    const std::string name = items[i].name.generic_string();
+    const uint64_t number = shard.by_name ? XXH64(name.data(), name.size(), 0) : i;
+    if (number % shard.count == shard.index) share.push_back(std::move(items[i]));
   }
   return share;
 }

@@ -27,6 +27,7 @@ struct BatchItem {
   std::filesystem::path root =
       {};  // under which the input may refer to files; empty for its own folder
   bool is_from_folder = false;
+  std::filesystem::path name = {};  // its path below the input folder, or else its file's name
 };
 
 // The inputs in their order, with each folder's meshes in its place. A mesh that is reached twice
@@ -43,9 +44,11 @@ void refuse_clashes(const std::vector<BatchItem>& items, const Destination& dest
 struct Shard {
   size_t index = 0;
   size_t count = 1;
+  bool by_name = false;
 };
 
-// Items are dealt out in turn, so that a folder of large meshes is spread over all shards.
+// Items are dealt out in turn, so that a folder of large meshes is spread over all shards. By name,
+// each goes by the XXH64 of its own name, whatever the others are. That recipe never changes.
 std::vector<BatchItem> take_shard(std::vector<BatchItem> items, Shard shard);
 
 }  // namespace sdfbake

@@ -21,10 +21,11 @@ using Text = const std::string&;
   throw Error(Fault::kUsage, {}, cause, remedy);
 }
 
-Shard to_shard(Text text) {
+void set_share(Shard& shard, Text text) {
   const std::vector<std::string_view> parts = split(text, '/', 2);
   const int64_t count = to_integer(parts[1], 1, INT_MAX);
-  return {static_cast<size_t>(to_integer(parts[0], 0, count - 1)), static_cast<size_t>(count)};
+  shard.index = static_cast<size_t>(to_integer(parts[0], 0, count - 1));
+  shard.count = static_cast<size_t>(count);
 }
 
 FieldFormat to_format(Text text) {
@@ -53,7 +54,11 @@ void declare_sharing(Parser& parser, bool& skip_unchanged, Shard& shard) {
   parser.flag("--skip-unchanged", skip_unchanged,
               "Skip inputs whose outputs are up to date, by content");
   parser.option("--shard", "I/N", "Take share I (from 0) of N of the inputs",
-                [&shard](Text text) { shard = to_shard(text); });
+                [&shard](Text text) { set_share(shard, text); });
+  parser.option("--shard-by", "order|name",
+                "Deal the inputs out in turn (default), or by their names",
+                [&shard](Text text) { shard.by_name = to_choice(text, {"order", "name"}) == 1; });
+  parser.needs("--shard-by", {"--shard"});
 }
 
 void declare_bake_rows(Parser& parser, BakeOptions& options, Text heading,

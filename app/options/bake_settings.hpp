@@ -25,7 +25,7 @@ struct BakeSettings {
 
 // --include, --exclude and --reference-root, under a heading of their own.
 void declare_picking(Parser& parser, Picking& picking);
-// --skip-unchanged and --shard.
+// --skip-unchanged, --shard and --shard-by.
 void declare_sharing(Parser& parser, bool& skip_unchanged, Shard& shard);
 // The table's options under the current heading, for a command that stores no field. `adapt` may
 // change its copy of a row, and returns whether the option has a meaning there.

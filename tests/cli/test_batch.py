@@ -220,3 +220,51 @@ def test_shards_side_by_side_make_the_files_of_one_run(sdfbake, folder):
     assert [shard.returncode for shard in shards] == [0, 0, 0]
     assert contents("shared") == contents("whole")
     assert sdfbake.json(folder, "--shard", "20/21") == []
+
+
+# The XXH64 of each name, as `printf %s NAME | xxhsum` prints it. Pipelines rely on these: never change one.
+NAME_HASHES = {
+    "props/a.obj": 0x0E12E800D75B3626,
+    "café.obj": 0x8DF8D3FF1F57754F,
+    "b.obj": 0x85D9FEC52A29E653,
+    "a.obj": 0xDD0928214EEBFDE8,
+    "A b.OBJ": 0xCE2BD2880AEAEAC6,
+}
+
+
+def shard_by_name(sdfbake, index, count, *arguments):
+    lines = sdfbake.json(*arguments, *SMALL, "--shard", f"{index}/{count}", "--shard-by", "name")
+    return [line["input"] for line in lines]
+
+
+@pytest.mark.parametrize(
+    "command", ["bake -o out", "verify", "remesh -o out", "query --points points.csv -o out", "sample --near 9 -o out"]
+)
+def test_shards_by_name_follow_the_pinned_hash_whatever_else_is_in_the_folder(sdfbake, command):
+    Path("points.csv").write_text("0,0,0\n")
+    command = command.replace("--near 9", "--near 9 --surface 9 --volume 9").split()
+    names = []
+    for name in NAME_HASHES:
+        write_box(f"in/{name}")
+        names.append(name)
+        for index in range(3):
+            expected = sorted(f"in/{name}" for name in names if NAME_HASHES[name] % 3 == index)
+            assert shard_by_name(sdfbake, index, 3, *command, "in") == expected
+
+
+def test_a_shard_by_name_does_not_depend_on_where_the_inputs_are(sdfbake):
+    count = 2**31 - 1
+    for name, number in NAME_HASHES.items():
+        write_box(f"here/{name}")
+        for folder in ("here", "./here/", Path("here").resolve()):
+            assert len(shard_by_name(sdfbake, number % count, count, "verify", folder)) == 1
+    named = "here/props/a.obj"  # a file that is named counts by its name alone
+    assert shard_by_name(sdfbake, NAME_HASHES["a.obj"] % count, count, "verify", named) == [named]
+
+
+def test_shard_by_needs_a_shard_and_a_known_rule(sdfbake, folder):
+    sdfbake(folder, "--shard-by", "name", code=2)
+    sdfbake(folder, "--shard", "0/2", "--shard-by", "size", code=2)
+    in_turn = [folder, *SMALL, "-o", "out", "--shard", "1/3"]
+    by_order = sdfbake.json(*in_turn, "--shard-by", "order")
+    assert [line["input"] for line in by_order] == [line["input"] for line in sdfbake.json(*in_turn)]

@@ -12,15 +12,16 @@ COMMON_FLAGS = "--help --version --config --json --quiet --verbose --threads --m
 BAKE_FLAGS = """--output --format --resolution --voxel-size --fit --padding --origin --dims --like --bounds --scale
     --band --inside-band --outside-band --band-units --full --unsigned --offset --offset-voxels --union --fill-holes
     --closest-face --half --name --compression --backend --device --max-device-memory --strict --skip-unchanged
-    --shard --up --axes --normalize --tight --quantize --tiles --include --exclude --reference-root"""
+    --shard --shard-by --up --axes --normalize --tight --quantize --tiles --include --exclude --reference-root"""
 FLAGS = {
     "bake": BAKE_FLAGS,
     "verify": BAKE_FLAGS,
     "remesh": """--output --format --level --resolution --voxel-size --fit --solid --thickness --fill-cavities
-        --unsigned --backend --strict --skip-unchanged --shard --include --exclude""",
-    "query": "--points --output --format --resolution --solid --unsigned --offset --backend --skip-unchanged --shard",
+        --unsigned --backend --strict --skip-unchanged --shard --shard-by --include --exclude""",
+    "query": """--points --output --format --resolution --solid --unsigned --offset --backend --skip-unchanged --shard
+        --shard-by""",
     "sample": """--surface --near --sigma --volume --seed --output --resolution --solid --unsigned --offset --backend
-        --skip-unchanged --shard""",
+        --skip-unchanged --shard --shard-by""",
     "diff": "--tolerance --common-band --picture --junit",
     "info": "--resolution --voxel-size --strict --include --exclude --reference-root",
     "preview": "--output --at --size",
