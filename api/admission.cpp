@@ -26,7 +26,7 @@ double to_two_digits(double value) { return std::stod(fmt::format("{:.2g}", valu
 struct Room {
   uint64_t memory_bytes;
   uint64_t disk_bytes;  // UINT64_MAX if nothing is to be written
-  int fields;           // how many are in memory at once
+  const MemoryNeed& need;
 };
 
 constexpr const char* kMoreDisk = "free some space, or write elsewhere";
@@ -47,7 +47,7 @@ class Search {
       Warnings ignored;
       const Plan plan = plan_bake(mesh_, options, ignored, like_);
       check_storage(plan.layout, storage, ignored);
-      return plan.estimate.memory_bytes * room_.fields <= kSuggestedShare * room_.memory_bytes &&
+      return room_.need(plan) <= kSuggestedShare * room_.memory_bytes &&
              estimate_file_bytes(plan, storage) <= kSuggestedShare * room_.disk_bytes;
     } catch (const Error&) {
       return false;
@@ -118,11 +118,11 @@ class Search {
 }  // namespace
 
 void admit(const Plan& plan, const MeshMeasures& mesh, const Recipe& recipe,
-           const std::optional<Output>& output, int fields) {
+           const std::optional<Output>& output, const MemoryNeed& need) {
   const Storage storage = output ? output->storage : Storage();
   const Room room = {memory_limit_bytes(), output ? writable_bytes(output->path) : UINT64_MAX,
-                     fields};
-  const double memory_bytes = plan.estimate.memory_bytes * room.fields;
+                     need};
+  const double memory_bytes = need(plan);
   const double file_bytes = estimate_file_bytes(plan, storage);
   const bool lacks_memory = memory_bytes > static_cast<double>(room.memory_bytes);
   if (!lacks_memory && file_bytes <= static_cast<double>(room.disk_bytes)) return;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 
 #include "api/options/recipe.hpp"
@@ -15,10 +16,13 @@ struct Output {
   Storage storage;
 };
 
+// The most memory that a whole job takes, of which the bake with this plan is a part.
+using MemoryNeed = std::function<double(const Plan&)>;
+
 // Throws a machine Error, with the size needed and if possible a setting that would fit, unless the
-// scope's memory holds `fields` such fields at once and the disk holds the output.
+// scope's memory holds what the job needs and the disk holds the output.
 void admit(const Plan& plan, const MeshMeasures& mesh, const Recipe& recipe,
-           const std::optional<Output>& output, int fields);
+           const std::optional<Output>& output, const MemoryNeed& need);
 
 // The same for the disk alone, for a field that is made already.
 void admit_output(const SparseField& field, const Output& output);

@@ -13,12 +13,12 @@ namespace {
 void make_room(const Plan& plan, const MeshMeasures& measures, const BakeRequest& request,
                Warnings& warnings) {
   if (request.output) check_storage(plan.layout, request.output->storage, warnings);
-  admit(plan, measures, request.recipe, request.output, request.cross_check ? 2 : 1);
+  admit(plan, measures, request.recipe, request.output, request.memory_need);
 }
 
 void wait_for_turn(const Plan& plan, const BakeRequest& request) {
   if (!request.on_admitted) return;
-  request.on_admitted(plan, plan.estimate.memory_bytes * (request.cross_check ? 2 : 1));
+  request.on_admitted(plan, request.memory_need(plan));
 }
 
 // A mesh full of cracks takes far longer than its size lets on.

@@ -21,9 +21,11 @@ struct BakeRequest {
   std::optional<Output> output = {};
   // This one and those that follow, which may together repay the GPU's start.
   size_t bakes_left = 1;
+  // What the job is admitted with: more than the bake alone, if the caller adds to it.
+  MemoryNeed memory_need = [](const Plan& plan) { return plan.estimate.memory_bytes; };
   // Called once the job is admitted. It may wait until that much memory is free.
   std::function<void(const Plan&, double memory_bytes)> on_admitted = {};
-  // Computes the field a second time, so the job is admitted with room for two.
+  // Computes the field a second time.
   std::function<void(const Surface&, const Plan&, const SparseField&)> cross_check = {};
   // What the mesh's file says of its coordinates.
   Declared declared = {};

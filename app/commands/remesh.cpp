@@ -21,8 +21,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A field and its mesh together take about this many times the memory of the field alone.
+// A field and its mesh together take about this many times the memory of the mesh alone.
 constexpr double kMemoryFactor = 2.5;
+
+// The mesh is made while the field is held. It has at least a vertex for each square voxel of the
+// surface, whose area a band tells; with no band, the field outweighs the mesh anyway.
+double memory_with_mesh(const Plan& plan) {
+  const Band band = plan.layout.band;
+  const double area_voxels =
+      plan.estimate.active_voxels / (band.inside_voxels + band.outside_voxels);
+  const auto points = static_cast<uint64_t>(std::min(area_voxels, 0x1p50));
+  return plan.estimate.memory_bytes +
+         static_cast<double>(LevelSetSize{points, 2 * points}.memory_bytes());
+}
 
 // One item's way to its file.
 class Remeshing {
@@ -108,11 +119,8 @@ class Remeshing {
     if (is_skipped) return {};
 
     writable_bytes(output_);  // refuses a folder that cannot be written, before the work
-    const BatchSlot with_mesh = {slot_.item, slot_.items_left, [&](double field_bytes) {
-                                   slot_.reserve(kMemoryFactor * field_bytes);
-                                 }};
-    SparseField field =
-        bake_item(std::move(bytes), {settings_.recipe}, backends, with_mesh, report_);
+    const BakeRequest request = {.recipe = settings_.recipe, .memory_need = memory_with_mesh};
+    SparseField field = bake_item(std::move(bytes), request, backends, slot_, report_);
     key_ = key_of(with_references(own, report_.references));
     return field;
   }

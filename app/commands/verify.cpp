@@ -18,11 +18,10 @@ namespace sdfbake {
 namespace {
 
 // The hash covers every bit, even those that no measure of distance would notice.
-std::optional<std::string> difference_of(const SparseField& field, const std::string& hash,
-                                         const SparseField& reference) {
+std::optional<std::string> difference_of(const SparseField& field, const SparseField& reference) {
   const Difference difference = diff_fields(field, reference, {});
   if (difference.equal()) {
-    if (hash == hash_of(reference)) return std::nullopt;
+    if (hash_of(field) == hash_of(reference)) return std::nullopt;
     return "the distances are equal, but not their bits";
   }
   std::string text = fmt::to_string(fmt::join(difference.reasons, "; "));
@@ -55,7 +54,6 @@ class VerifyCommand : public Command {
 
   Exit run(const Common& common) override {
     settings_ = arguments_.settings_without_output();
-    settings_.recipe.options.half = false;  // nothing is stored
     const std::vector<BatchItem> items =
         take_shard(list_items(settings_.inputs, std::nullopt, settings_.picking), settings_.shard);
     backends_.emplace(settings_.backend, source_);
@@ -74,17 +72,21 @@ class VerifyCommand : public Command {
     report.timings.read_ms = clock.lap_ms();
 
     BakeRequest request = {settings_.recipe};
+    request.memory_need = [](const Plan& plan) { return 2 * plan.estimate.memory_bytes; };
     double checking_ms = 0;
     request.cross_check = [&](const Surface& surface, const Plan& plan, const SparseField& field) {
       clock.lap_ms();
       Warnings repeated;
       const Computed reference = compute_field(surface, plan, *make_reference_backend(), repeated);
-      report.hash = hash_of(field);
-      report.active_voxels = count_active(field);
-      report.difference = difference_of(field, *report.hash, reference.field);
+      report.difference = difference_of(field, reference.field);
       checking_ms = clock.lap_ms();
     };
-    bake_item(std::move(bytes), request, *backends_, slot, report);
+    // The bits are compared before any rounding, which could hide a difference. The hash is that of
+    // the field as a bake would store it.
+    SparseField field = bake_item(std::move(bytes), request, *backends_, slot, report);
+    round_for_storage(field, {.quantize_bits = settings_.storage.quantize_bits});
+    report.hash = hash_of(field);
+    report.active_voxels = count_active(field);
     report.timings.compute_ms -= checking_ms;  // it is the chosen back end's time
     if (report.difference) report.status = Status::kDifferent;
   }

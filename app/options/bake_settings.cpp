@@ -121,7 +121,11 @@ BakeSettings BakeArguments::settings() const {
 
 BakeSettings BakeArguments::settings_without_output() const {
   BakeArguments arguments = *this;
-  if (!format_ && names_a_folder(output_)) arguments.write_ = {};
+  if (!format_ && names_a_folder(output_)) {
+    // Of the options that depend on a format, only this one changes the hash.
+    arguments.write_ = {.quantize = write_.quantize};
+    if (write_.quantize) arguments.format_ = FieldFormat::kKtx2;
+  }
   return arguments.settings();
 }
 

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support import CUBE, ROOT, contents, write_box, write_broken
+from support import CUBE, KNOT, ROOT, contents, write_box, write_broken
 
 COMMON_FLAGS = "--help --version --config --json --quiet --verbose --threads --max-memory"
 BAKE_FLAGS = """--output --format --resolution --voxel-size --fit --padding --origin --dims --like --bounds --scale
@@ -140,6 +140,17 @@ def test_verify_compares_with_the_reference_and_writes_nothing(sdfbake, backend)
     assert list(lines[0]) == ["schema", "input", "equal", "difference", *REPORT_FIELDS, "timings_ms"]
     assert [(line["equal"], line["backend"]) for line in lines] == [(True, backend)] * 2
     assert contents(Path()) == before
+
+
+@pytest.mark.parametrize(
+    "options", ["--half", "--half --full --closest-face", "--quantize 8", "--quantize 16 --format dds"]
+)
+def test_verify_reports_the_hash_that_a_bake_with_its_options_writes(sdfbake, backend, options):
+    shared = [KNOT, "-r", 24, "--backend", backend, *options.split()]
+    (baked,) = sdfbake.json(*shared, "-o", "a.dds" if "--quantize" in options else "a.vdb")
+    (verified,) = sdfbake.json("verify", *shared)
+    assert verified["equal"] and verified["active_voxels"] == baked["active_voxels"]
+    assert verified["hash"] == baked["hash"] == sdfbake.json("info", baked["output"])[0]["hash"]
 
 
 def test_results_go_to_stdout_and_messages_to_stderr(sdfbake):

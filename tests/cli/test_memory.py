@@ -173,3 +173,13 @@ def test_many_points(sdfbake, command):
     write_box("box.obj")
     np.save("points.npy", np.zeros((500_000, 3)))
     holds_at_any_limit(*command.split(), "box.obj", "-o", "out.npz")
+
+
+@pytest.mark.parametrize("mesh", [KNOT, "box.obj"])
+def test_remesh_is_refused_before_the_bake_with_a_setting_that_fits(sdfbake, mesh):
+    write_box("box.obj")
+    job = ["remesh", mesh, "-o", "a.ply", "--backend", "cpu", "-r"]
+    megabytes = round(0.7 * measured(*job, 600)[1] / MB)
+    (refused,) = sdfbake.json(*job, 600, "--max-memory", f"{megabytes}M", code=4)
+    assert refused["backend"] is None
+    assert keeps_promise(megabytes, *job, re.search(r"--resolution (\d+) would fit", refused["error"])[1])
