@@ -36,7 +36,6 @@ void admit_file(const std::filesystem::path& output, uint64_t file_bytes) {
 TriangleMesh parse_item(Buffer<char> bytes, const BatchItem& item, BakeRequest& request,
                         Report& report) {
   Stopwatch clock;
-  const std::string input = item.input;
   Warnings found;
   MeshFile file = parse_source(source_of(item, bytes), report.references, found);
   bytes = Buffer<char>();  // a parameter lives until its caller's statement ends
@@ -44,7 +43,10 @@ TriangleMesh parse_item(Buffer<char> bytes, const BatchItem& item, BakeRequest& 
   report.timings.read_ms += clock.lap_ms();
   report.notes.add_about_input(found, request.recipe.options);
   if (request.recipe.options.up && !file.declared.up_axis) {
-    log_detail(input + ": the file declares no up axis, so --up leaves it as it is; see --axes");
+    // It is about the option and not the input, so it passes --strict, as a mixed kit has to.
+    report.notes.warnings.add(
+        "no-up-axis",
+        "the file declares no up axis, so --up leaves it as it is; turn it with --axes");
   }
   request.declared = file.declared;
   return std::move(file.mesh);

@@ -20,7 +20,7 @@ void set_open_limits(SparseField& field) {
 
 const char* why_no_inside(const Plan& plan) {
   if (!plan.find_inside || plan.offset_voxels < 0) {
-    return "no sample is inside at this --offset; use a larger one, or a higher resolution";
+    return "no sample is inside at this offset or level; use a larger one, or a higher resolution";
   }
   if (plan.solid) return "no sample is inside; use a larger --thickness, or a higher resolution";
   if (plan.trust_normals) {

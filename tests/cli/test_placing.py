@@ -214,3 +214,9 @@ def test_a_field_of_1_0_0_has_the_matrix_of_its_scale(sdfbake):
 def test_verify_takes_the_new_options(sdfbake, backend):
     options = "--fit 20,16,12 --axes -x,z,y --normalize grid --up z --quantize 8 --tiles 2 --backend"
     assert sdfbake.json("verify", BRACKET, *options.split(), backend)[0]["equal"]
+
+
+def test_up_says_where_it_has_no_effect(sdfbake):
+    write_collada_box("a.dae")
+    lines = sdfbake.json("a.dae", BRACKET, "-o", "out", "-r", 16, "--up", "y", "--strict")
+    assert [["declares no up axis" in text for text in line["warnings"]] for line in lines] == [[], [True]]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import BRACKET, DATA, FORMATS, KNOT, SANITIZED, contents, write_box, write_broken
+from support import BRACKET, CUBE, DATA, FORMATS, KNOT, SANITIZED, contents, write_box, write_broken
 from test_memory import holds_at_any_limit
 from watertight import checked_volume, read, volume_of, welded
 
@@ -299,3 +299,8 @@ def test_memory_limit_holds(sdfbake):
     holds_at_any_limit("remesh", KNOT, "-o", "out/knot.ply", "-r", 400)
     sdfbake(KNOT, "-o", "knot.nvdb", "-r", 300)
     holds_at_any_limit("remesh", "knot.nvdb", "-o", "out/knot.obj")
+
+
+def test_a_level_that_removes_the_solid_is_not_blamed_on_another_option(sdfbake):
+    messages = sdfbake("remesh", CUBE, "-o", "a.ply", "-r", 16, "--level", -1.2, code=3).stderr
+    assert "the level set is empty" in messages and "--offset" not in messages
