@@ -34,8 +34,26 @@ std::string names_of(Pick pick) {
   return names.replace(names.rfind(','), 1, " or");
 }
 
+// Null unless the file starts as only one format does.
+const FormatRow* format_by_content(const InputFile& file) {
+  const std::string start = file.start(16);
+  const auto found = std::ranges::find_if(kFormats, [&](const FormatRow* format) {
+    return !format->signature.empty() && start.starts_with(format->signature);
+  });
+  return found != kFormats.end() ? *found : nullptr;
+}
+
 const FormatRow& row_for(const InputFile& file) {
   const std::optional<FieldFormat> id = format_of(file.path());
+  const FormatRow* content = format_by_content(file);
+  // A detached header has an extension of its own. Its reader says what to do with it.
+  if (content == &kNrrdFormat && is_word(file.path().extension().string(), ".nhdr"))
+    return *content;
+  if (content != nullptr && content->id != id) {
+    file.fail(
+        fmt::format("its content is in the {} format, and its extension is not", content->name),
+        fmt::format("rename it to end in .{}", content->name));
+  }
   if (!id) {
     file.fail("its extension is not a field format's", "name a " + format_names() + " file");
   }

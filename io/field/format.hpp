@@ -41,6 +41,8 @@ struct FormatRow {
   bool has_half;  // without it, rounded values are stored as float32
   FacesIn faces;
   bool is_texture = false;
+  // How its files start, where that is long enough to tell them from headerless samples.
+  std::string_view signature = {};
 
   // Null if the format holds any field.
   void (*check)(const FieldLayout&, const Storage&, Warnings&);

@@ -245,3 +245,48 @@ def test_without_its_helper_the_program_bakes_and_says_what_it_lacks(sdfbake):
     subprocess.run([alone, BRACKET, "-r", "16", "-o", "a.vdb"], check=True)
     done = subprocess.run([alone, "info", "a.vdb"], capture_output=True, text=True, check=False)
     assert done.returncode == 4 and "sdfbake-vdb-reader" in done.stderr
+
+
+@pytest.mark.parametrize("name", ["b.nrrd", "B.NRRD", "b.face.nrrd", "b.nhdr"])
+def test_a_renamed_nrrd_is_the_same_field(sdfbake, name):
+    baked = bake(sdfbake, "a.nrrd")
+    Path("a.nrrd").rename(name)
+    assert sdfbake.json("info", name, "--strict")[0]["hash"] == baked["hash"]
+
+
+@pytest.mark.parametrize("kind", ["nrrd", "vdb", "nvdb", "npy", "ktx2"])
+def test_a_field_under_another_extension_is_refused_as_what_it_is(sdfbake, kind):
+    bake(sdfbake, f"a.{kind}")
+    bake(sdfbake, "b.raw")  # its sidecar stays
+    for other in {*FORMATS, "dat"} - {kind}:
+        shutil.copy(f"a.{kind}", f"b.{other}")
+        message = sdfbake("info", f"b.{other}", code=3).stderr
+        assert f"b.{other}: its content is in the {kind} format" in message and f"end in .{kind}" in message
+
+
+def test_a_nrrd_that_was_renamed_without_its_faces_says_so(sdfbake):
+    baked = bake(sdfbake, "a.nrrd", "--closest-face")
+    Path("a.nrrd").rename("b.nrrd")
+    assert "b.nrrd: its closest faces, b.face.nrrd, are missing" in sdfbake("info", "b.nrrd", code=3).stderr
+    assert "integers, not distances" in sdfbake("info", "a.face.nrrd", code=3).stderr
+    Path("a.face.nrrd").rename("b.face.nrrd")
+    assert sdfbake.json("info", "b.nrrd", "--strict")[0]["hash"] == baked["hash"]
+
+
+def test_a_nrrd_is_not_read_with_the_faces_of_another(sdfbake):
+    bake(sdfbake, "a.nrrd", "--closest-face")
+    bake(sdfbake, "b.nrrd", "--closest-face", "--unsigned")
+    Path("a.nrrd").rename("b.nrrd")
+    assert "b.face.nrrd: it holds the closest faces of another field" in sdfbake("info", "b.nrrd", code=3).stderr
+
+
+@pytest.mark.parametrize("name", ["b.nhdr", "c.nrrd"])
+def test_a_detached_header_is_refused_with_a_remedy_that_works(sdfbake, name):
+    bake(sdfbake, "a.nrrd")
+    unu("save", "-i", "a.nrrd", "-f", "nrrd", "-o", "b.nhdr")
+    Path("b.nhdr").rename(name)
+    message = sdfbake("info", name, code=3).stderr
+    assert "detached header" in message and "unu save -f nrrd" in message
+    assert "b.raw.json, is missing" in sdfbake("info", "b.raw", code=3).stderr
+    unu("save", "-f", "nrrd", "-i", name, "-o", "joined.nrrd")
+    sdfbake("diff", "a.nrrd", "joined.nrrd")

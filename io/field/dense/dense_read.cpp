@@ -147,7 +147,12 @@ FileContent read_dense(const InputFile& file, const FieldRecord& record,
   std::optional<InputFile> faces_file;
   std::optional<SampleStream> faces;
   if (layout.has_faces) {
-    faces_file.emplace(faces_path(file.path()));
+    const std::filesystem::path companion = faces_path(file.path());
+    if (std::error_code unknown; !std::filesystem::exists(companion, unknown) && !unknown) {
+      file.fail(fmt::format("its closest faces, {}, are missing", companion.filename().string()),
+                "move and rename a field's files together, or bake it again");
+    }
+    faces_file.emplace(companion);
     const DenseArray other = checked_array(*faces_file, Channel::kFaces, layout.grid, describe);
     if (other.order.fast != array.order.fast) faces_file->fail("its order is not the field's");
     faces.emplace(*faces_file, other);

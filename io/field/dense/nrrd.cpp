@@ -13,6 +13,7 @@
 namespace sdfbake {
 namespace {
 
+constexpr std::string_view kMagic = "NRRD000";
 constexpr std::string_view kRecordKey = "sdfbake:=";
 
 // NRRD escapes the backslashes in a key's value.
@@ -45,7 +46,7 @@ void write_nrrd(const OutputFile& file, const WriteRequest& request) {
 class Header {
  public:
   explicit Header(const InputFile& file) : file_(file) {
-    file.require_magic("NRRD000", "a NRRD file");
+    file.require_magic(kMagic, "a NRRD file");
     // Only a record with a large scene's references outgrows the usual size.
     constexpr uint64_t kUsualHeader = 1 << 16;
     constexpr uint64_t kLongestHeader = 64 << 20;
@@ -134,7 +135,11 @@ class Header {
 
   void refuse_detached() const {
     const auto skips = [&](const char* field) { return has(field) && at(field) != "0"; };
-    if (has("datafile") || skips("byteskip") || skips("lineskip")) {
+    if (has("datafile")) {
+      file_.fail("it is a detached header: its samples are in another file",
+                 "join the two, as `unu save -f nrrd -i x.nhdr -o x.nrrd` does");
+    }
+    if (skips("byteskip") || skips("lineskip")) {
       file_.fail("its samples do not follow its header", kSaveRemedy);
     }
   }
@@ -194,9 +199,16 @@ std::optional<FieldRecord> read_nrrd_record(const InputFile& file) {
 
 FileContent read_nrrd(const ReadRequest& request) {
   const Header header(request.file);
-  return read_dense(
-      request.file, header.record().value_or(foreign_record(header.grid())),
-      [](const InputFile& file, Channel /*channel*/) { return Header(file).array(); });
+  const FieldRecord record = header.record().value_or(foreign_record(header.grid()));
+  return read_dense(request.file, record, [&](const InputFile& file, Channel channel) {
+    if (channel == Channel::kValues) return header.array();
+    const Header faces(file);
+    if (const auto theirs = faces.record(); theirs && theirs->hash != record.hash) {
+      file.fail("it holds the closest faces of another field",
+                "move and rename a field's files together, or bake it again");
+    }
+    return faces.array();
+  });
 }
 
 }  // namespace
@@ -207,6 +219,7 @@ const FormatRow kNrrdFormat = {.id = FieldFormat::kNrrd,
                                .has_sidecar = false,
                                .has_half = false,
                                .faces = FacesIn::kCompanion,
+                               .signature = kMagic,
                                .check = nullptr,
                                .estimate_bytes = estimate_nrrd_bytes,
                                .write = write_nrrd,
