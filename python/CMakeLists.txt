@@ -50,7 +50,7 @@ foreach(source IN LISTS sources)
 endforeach()
 
 set(in_package DESTINATION sdfbake COMPONENT python EXCLUDE_FROM_ALL)
-install(TARGETS sdfbake_module sdfbake sdfbake-mesh-reader sdfbake-vdb-reader ${in_package})
+install(TARGETS sdfbake_module sdfbake sdfbake-mesh-reader ${in_package})
 install(TARGETS sdfbake-exr ${in_package}
   PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 install(PROGRAMS sdfbake-python-reader ${in_package})

@@ -24,18 +24,21 @@ void* FieldBuilder::reserve(size_t words) {
 
 void FieldBuilder::add_brick(Index3 first, const BrickMask& active, std::span<const float> values,
                              std::span<const int32_t> faces) {
-  check_cancelled();
   Brick brick = {active, mask_where(values, [](float value) { return value < 0; }), nullptr,
                  nullptr};
-  if (active.none() && brick.inside.none()) return;
-  if (active.none() && brick.inside.all()) return add_inside_brick(first);
-
   float* value = brick.values = static_cast<float*>(reserve(active.count()));
   active.for_each([&](int n) { *value++ = values[n] + 0.0F; });  // the sum turns -0 into +0
   if (field_.has_faces) {
     int32_t* face = brick.faces = static_cast<int32_t*>(reserve(active.count()));
     active.for_each([&](int n) { *face++ = faces[n]; });
   }
+  add_brick(first, brick);
+}
+
+void FieldBuilder::add_brick(Index3 first, const Brick& brick) {
+  check_cancelled();
+  if (brick.active.none() && brick.inside.none()) return;
+  if (brick.active.none() && brick.inside.all()) return add_inside_brick(first);
   PendingBlock& block = blocks_[cell_start(first, kBlockSide)];
   block.stored.set(brick_number(first));
   bricks_.push_back({brick, &block, brick_number(first)});

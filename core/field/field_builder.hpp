@@ -34,6 +34,9 @@ class FieldBuilder {
   // entries too, or none if the layout has no faces.
   void add_brick(Index3 first, const BrickMask& active, std::span<const float> values,
                  std::span<const int32_t> faces = {});
+  // A brick that is packed already. Its values stay where they are: give their owner to keep().
+  void add_brick(Index3 first, const Brick& brick);
+  void keep(std::shared_ptr<void> storage) { field_.storage.push_back(std::move(storage)); }
   // A brick, or a block, whose samples are all inactive and inside.
   void add_inside_brick(Index3 first);
   void add_inside_block(Index3 first);

@@ -5,7 +5,6 @@ pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET liblz4)
 pkg_check_modules(BLOSC REQUIRED IMPORTED_TARGET blosc)
 
 add_subdirectory(exr_module)
-add_subdirectory(vdb_helper)
 
 add_library(sdfbake_field_io STATIC
   ../file/gzip_reader.cpp
@@ -31,7 +30,10 @@ add_library(sdfbake_field_io STATIC
   sparse/node_tree.cpp
   sparse/vdb.cpp
   sparse/vdb_codec.cpp
+  sparse/vdb_outline.cpp
   sparse/vdb_read.cpp
+  sparse/vdb_tree.cpp
+  sparse/vdb_values.cpp
   sparse/vdb_write.cpp
   texture/dds.cpp
   texture/exr.cpp
@@ -45,11 +47,10 @@ target_link_libraries(sdfbake_field_io
           sdfbake_helpers ${CMAKE_DL_LIBS})
 set(reader_definitions
   SDFBAKE_VERSION="${PROJECT_VERSION}"
-  SDFBAKE_OPENVDB_VERSION="${openvdb_version}"
   SDFBAKE_EXR_MODULE="$<TARGET_FILE_NAME:sdfbake-exr>")
-set_source_files_properties(sparse/vdb_read.cpp texture/exr.cpp PROPERTIES
+set_source_files_properties(texture/exr.cpp PROPERTIES
   COMPILE_DEFINITIONS "${reader_definitions}")
-add_dependencies(sdfbake_field_io sdfbake-exr sdfbake-vdb-reader)
+add_dependencies(sdfbake_field_io sdfbake-exr)
 # Only at this level does g++ vectorise the loops that shuffle and fill.
 set_source_files_properties(dense/dense_write.cpp sparse/vdb_codec.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

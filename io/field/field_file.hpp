@@ -107,7 +107,7 @@ StoredField load_field(const std::filesystem::path& path);
 // The grid and the bands alone, for --like. Reads the samples only if it has to.
 FieldLayout read_layout(const std::filesystem::path& path);
 
-// The release of OpenVDB that this build reads VDB files with.
+// The releases of OpenVDB whose files this build reads.
 std::string openvdb_version();
 
 }  // namespace sdfbake

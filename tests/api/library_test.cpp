@@ -292,6 +292,24 @@ TEST_F(Library, CancellingALongBakeReturnsWithinASecond) {
   }
 }
 
+TEST_F(Library, ReadingAVdbFileShowsProgressAndStopsMidway) {
+  write_field(path("a.vdb"), bake(read_mesh(kKnot), {.grid = {.resolution = 256}}).field);
+  const Context context({.threads = 2});
+  std::stop_source source;
+  double stop_at = 2;
+  std::vector<double> shares;
+  const auto watch = [&](std::string_view stage, double share) {
+    if (stage == "reading") shares.push_back(share);
+    if (share >= stop_at) source.request_stop();
+  };
+  read_field(path("a.vdb"), context, {source.get_token(), watch});
+  EXPECT_GT(shares.size(), 10U);
+  EXPECT_GT(shares.back(), 0.9);
+  stop_at = 0.3;
+  EXPECT_THROW(read_field(path("a.vdb"), context, {source.get_token(), watch}), Cancelled);
+  EXPECT_LT(shares.back(), 0.9);
+}
+
 TEST_F(Library, CancellingAWriteLeavesTheEarlierFileAlone) {
   const Field field = bake(read_mesh(kKnot), {.grid = {.resolution = 96}}).field;
   for (const char* name : {"a.vdb", "a.raw", "a.nvdb"}) {

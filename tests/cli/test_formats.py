@@ -240,11 +240,26 @@ def test_a_sidecar_that_does_not_fit_is_refused(sdfbake, raw, change, says):
     assert says in sdfbake("info", "a.raw", code=3).stderr
 
 
-def test_without_its_helper_the_program_bakes_and_says_what_it_lacks(sdfbake):
+def test_vdb_files_need_no_other_program(sdfbake):
     alone = shutil.copy(PROGRAM, "./alone")
     subprocess.run([alone, BRACKET, "-r", "16", "-o", "a.vdb"], check=True)
-    done = subprocess.run([alone, "info", "a.vdb"], capture_output=True, text=True, check=False)
-    assert done.returncode == 4 and "sdfbake-vdb-reader" in done.stderr
+    subprocess.run([alone, "info", "--strict", "a.vdb"], check=True)
+
+
+@pytest.mark.parametrize(
+    "name", ["half", "half-saved-as-half", "half-uncompressed", "half-streamed", "float-saved-as-half"]
+)
+def test_we_read_the_half_grids_of_openvdb_13(sdfbake, name):
+    path = ROOT / "tests" / "io" / "field" / "openvdb13" / f"{name}.vdb"
+    offsets = np.indices((25, 25, 25)).transpose(1, 2, 3, 0) - (12, 11.5, 11.75)
+    ball = ((np.linalg.norm(offsets, axis=-1) - 9.1) * 0.1).astype("f4")
+    active = abs(ball) < np.float32(0.195)
+    np.save("ball.npy", np.where(active, ball, np.copysign(0.2, ball)).astype("f2"))
+    Path("ball.npy.json").write_text(json.dumps({"dims": [25] * 3, "origin": [0] * 3, "voxel_size": 0.1}))
+    sdfbake("diff", "ball.npy", path, "--common-band")
+    (about,) = sdfbake.json("info", path, "--strict")
+    assert (about["name"], about["half"], about["inside_band"], about["outside_band"]) == ("ball", True, 2, 2)
+    assert (about["active_voxels"], about["jumps"]) == (active.sum(), 0)
 
 
 @pytest.mark.parametrize("name", ["b.nrrd", "B.NRRD", "b.face.nrrd", "b.nhdr"])

@@ -115,7 +115,7 @@ def test_full_interior_of_a_mesh_whose_volume_is_misjudged(sdfbake):
 
 def test_a_vdb_file_that_is_too_large_is_refused_with_all_that_it_needs(sdfbake):
     sdfbake(KNOT, "-o", "a.vdb", "-r", 800)
-    assert stated_need(100, "info", "a.vdb") == pytest.approx(measured("info", "a.vdb")[1], rel=0.15)
+    assert stated_need(40, "info", "a.vdb") == pytest.approx(measured("info", "a.vdb")[1], rel=0.15)
 
 
 def test_batch(sdfbake):

@@ -82,6 +82,15 @@ void NodeReader::add_leaf(Vec3i first, BrickMask active, std::span<const float> 
   });
   for (int word = 0; word < kBrickSamples / 64; ++word) active.words[word] |= differing.words[word];
   builder_.add_brick(placed(first, kBrickSide), active, values, faces);
+  widen_box(first, active);
+}
+
+void NodeReader::add_brick(Vec3i first, const Brick& brick) {
+  builder_.add_brick(placed(first, kBrickSide), brick);
+  widen_box(first, brick.active);
+}
+
+void NodeReader::widen_box(Vec3i first, const BrickMask& active) {
   const Brick brick = {active, {}, nullptr, nullptr};
   const IndexBox box = active_box({first, &brick}).as<int64_t>();
   if (!box.empty()) active_box_ = active_box_.with(IndexBox{box.low + shift_, box.high + shift_});

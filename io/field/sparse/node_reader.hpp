@@ -26,6 +26,9 @@ class NodeReader {
 
   void add_leaf(Vec3i first, BrickMask active, std::span<const float> values,
                 std::span<const int32_t> faces);
+  // As FieldBuilder's. Each inactive sample is plus or minus the background.
+  void add_brick(Vec3i first, const Brick& brick);
+  void keep(std::shared_ptr<void> storage) { builder_.keep(std::move(storage)); }
   // A cube of `side` samples a side with one value.
   void add_tile(Vec3i first, int side, float value, bool active);
 
@@ -41,6 +44,7 @@ class NodeReader {
 
   static void fill_tile(SparseField& field, const ActiveTile& tile);
   Index3 placed(Vec3i first, int side) const;
+  void widen_box(Vec3i first, const BrickMask& active);
   void count_tile_cells(int side, int cell_side, uint64_t& total) const;
 
   const InputFile& file_;

@@ -1,4 +1,5 @@
-// OpenVDB's file format. The writer needs no OpenVDB; the reader leaves it to a helper program.
+// OpenVDB's file format. It is written and read without OpenVDB, which takes longer to load than
+// most fields take to bake; the tests check both ways against it.
 #include "io/field/sparse/vdb.hpp"
 
 #include <fmt/core.h>

@@ -18,15 +18,14 @@ constexpr size_t kLowersPerPiece = 8;
 constexpr size_t kLeavesPerPiece = 256;
 
 struct CompressionRow {
-  uint32_t flags;  // 2 leaves inactive values out; 1 is zip and 4 is Blosc
+  uint32_t flags;
   std::string_view text;
 };
 // In the order of Compression.
 constexpr std::array<CompressionRow, 3> kCompressions = {
-    {{6, "blosc + active values"}, {3, "zip + active values"}, {2, "active values"}}};
-
-// What a node's inactive values are.
-enum class Inactive : uint8_t { kBackground = 0, kMinusBackground = 1, kMaskOfPositives = 3 };
+    {{kVdbBlosc | kVdbActiveOnly, "blosc + active values"},
+     {kVdbZip | kVdbActiveOnly, "zip + active values"},
+     {kVdbActiveOnly, "active values"}}};
 
 void put_string(Piece& piece, std::string_view text) {
   piece.put(static_cast<uint32_t>(text.size()));
@@ -145,9 +144,9 @@ class VdbGridWriter {
       positives.words[word] = ~taken.words[word] & ~inside.words[word];
       negatives |= ~taken.words[word] & inside.words[word];
     }
-    if (is_faces_ || negatives == 0) return piece.put(Inactive::kBackground);
-    if (positives.none()) return piece.put(Inactive::kMinusBackground);
-    piece.put(Inactive::kMaskOfPositives);
+    if (is_faces_ || negatives == 0) return piece.put(VdbInactive::kBackground);
+    if (positives.none()) return piece.put(VdbInactive::kMinusBackground);
+    piece.put(VdbInactive::kMaskOfPositives);
     piece.put(positives);
   }
 

@@ -35,8 +35,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const fs::path path = scratch.path() / SDFBAKE_FUZZ_FILE;
   lay_out(path, {reinterpret_cast<const char*>(data), size});
   read_record(path);
-  // The rest of a VDB file is read by OpenVDB, in a process of its own.
-  if (format_of(path) == FieldFormat::kVdb) return 0;
   try {
     const SparseField field = load_field(path).field;
     if (field.bricks.size() > 500) return 0;  // large tiles, which take long and show nothing new
