@@ -72,12 +72,13 @@ class Batch {
       try {
         while (std::ssize(helpers) + 1 < in_flight_) helpers.emplace_back([this] { take_items(); });
       } catch (const std::system_error& error) {
-        log_detail(fmt::format("only {} meshes at a time: {}", helpers.size() + 1, error.what()));
+        log_detail(fmt::format("only {} {} at a time: {}", helpers.size() + 1, work_.things,
+                               error.what()));
       }
       take_items();
     }
     hide_progress();
-    if (items_.size() != 1) log_summary(clock.lap_ms() / 1000);
+    if (items_.size() != 1 && !work_.done.empty()) log_summary(clock.lap_ms() / 1000);
     return code_;
   }
 
@@ -152,9 +153,10 @@ class Batch {
     const size_t done = printed_ + finished_.size();
     double share = done;
     for (const auto& [index, part] : shares_) share += part;
-    show_progress(share / items_.size(), items_.size() == 1
-                                             ? items_[0].input.filename().string() + ": " + stage_
-                                             : fmt::format("{} of {} meshes", done, items_.size()));
+    show_progress(share / items_.size(),
+                  items_.size() == 1
+                      ? items_[0].input.filename().string() + ": " + stage_
+                      : fmt::format("{} of {} {}", done, items_.size(), work_.things));
   }
 
   void log_summary(double seconds) {

@@ -26,7 +26,8 @@ struct BatchWork {
   // Called for one item at a time, after its warnings and its error have been logged. `counter` is
   // such as "[2/7] ", or empty for a single item.
   std::function<void(const BatchItem&, const Report&, const std::string& counter)> print;
-  std::string done;  // the summary's word for an item that went well
+  std::string done;  // the summary's word for an item that went well; empty for no summary
+  const char* things = "meshes";  // what the items are
 };
 
 // Shares the current scope's threads and memory among the items. Returns the highest of the items'

@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <mutex>
 
-#include "api/failure.hpp"
 #include "api/options/values.hpp"
+#include "app/batch/batch.hpp"
 #include "app/batch/folders.hpp"
 #include "app/report/console.hpp"
 #include "app/report/diff_junit.hpp"
@@ -23,6 +24,13 @@ namespace sdfbake {
 namespace {
 
 namespace fs = std::filesystem;
+using Badness = std::pair<double, size_t>;
+
+double size_or_zero(const fs::path& path) {
+  std::error_code unknown;
+  const uint64_t size = fs::file_size(path, unknown);
+  return unknown ? 0 : static_cast<double>(size);
+}
 
 // A slip of the hand must not put the report in the place of a mesh, a field or a sidecar.
 fs::path to_report_path(const std::string& text) {
@@ -90,18 +98,7 @@ class DiffCommand : public Command {
 
   Exit run(const Common& common) override {
     std::vector<PairReport> pairs = find_pairs();
-    Exit code = Exit::kSuccess;
-    for (PairReport& pair : pairs) {
-      if (!pair.error && !pair.a.empty() && !pair.b.empty()) compare(pair);
-      log_warnings(pair.warnings, {});
-      if (pair.error) log_error(*pair.error);
-      if (common.json) {
-        print_diff_json(pair);
-      } else if (!pair.error) {
-        print_result(report_text(pair));
-      }
-      code = std::max(code, pair.exit());
-    }
+    const Exit code = compare_all(pairs, common);
     if (is_folder(a_)) summarise(pairs);
 
     if (!junit_path_.empty()) write_whole_file(junit_path_, junit_text(pairs));
@@ -135,25 +132,51 @@ class DiffCommand : public Command {
     return pairs;
   }
 
-  void compare(PairReport& pair) {
-    try {
-      const FileProgress progress(pair.name);
-      const StoredField a = load_field(pair.a);
-      const StoredField b = load_field(pair.b);
-      pair.warnings.add(a.warnings);
-      pair.warnings.add(b.warnings);
-      const Difference& difference = pair.difference = diff_fields(a.field, b.field, options_);
-      const SampleCounts& samples = difference.samples;
-      if (samples.worst) pair.worst_position = a.field.grid.position(samples.worst->index);
-
-      const double badness = samples.not_finite > 0 ? INFINITY : samples.max_error_voxels;
-      if (!picture_path_.empty() && difference.offset && badness > pictured_badness_) {
-        picture_ = draw_difference(a.field, b.field, options_, difference);
-        pictured_badness_ = badness;
+  Exit compare_all(std::vector<PairReport>& pairs, const Common& common) {
+    std::vector<BatchItem> items;
+    items.reserve(pairs.size());
+    for (const PairReport& pair : pairs) items.push_back({.input = pair.a, .error = pair.error});
+    const auto pair_of = [&](const BatchItem& item) -> PairReport& {
+      return pairs[&item - items.data()];
+    };
+    const auto run = [&](const BatchSlot& slot, Report& report) {
+      PairReport& pair = pair_of(slot.item);
+      if (!pair.a.empty() && !pair.b.empty()) compare(pair, slot);
+      if (!pair.difference.equal()) report.status = Status::kDifferent;
+    };
+    const auto print = [&](const BatchItem& item, const Report& report, const std::string&) {
+      PairReport& pair = pair_of(item);
+      pair.error = report.error;
+      log_warnings(pair.warnings, {});
+      if (common.json) {
+        print_diff_json(pair);
+      } else if (!pair.error) {
+        print_result(report_text(pair));
       }
-    } catch (...) {
-      pair.error = current_error(pair.a.string());
-    }
+    };
+    return run_batch(items, {.run = run, .print = print, .done = {}, .things = "pairs"});
+  }
+
+  void compare(PairReport& pair, const BatchSlot& slot) {
+    // A sparse field takes up to this many times its file's size, and a dense one mostly less.
+    constexpr double kMemoryFactor = 4;
+    slot.reserve(kMemoryFactor * (size_or_zero(pair.a) + size_or_zero(pair.b)));
+    const StoredField a = load_field(pair.a);
+    const StoredField b = load_field(pair.b);
+    pair.warnings = a.warnings;
+    pair.warnings.add(b.warnings);
+    const Difference& difference = pair.difference = diff_fields(a.field, b.field, options_);
+    const SampleCounts& samples = difference.samples;
+    if (samples.worst) pair.worst_position = a.field.grid.position(samples.worst->index);
+    if (picture_path_.empty() || !difference.offset) return;
+
+    // Of equally bad pairs the first is drawn, whichever is done first.
+    const Badness badness = {samples.not_finite > 0 ? INFINITY : samples.max_error_voxels,
+                             slot.items_left};
+    const std::scoped_lock lock(picture_mutex_);
+    if (badness <= pictured_badness_) return;
+    picture_ = draw_difference(a.field, b.field, options_, difference);
+    pictured_badness_ = badness;
   }
 
   static void summarise(const std::vector<PairReport>& pairs) {
@@ -166,8 +189,9 @@ class DiffCommand : public Command {
   std::string a_, b_;
   DiffOptions options_;
   fs::path picture_path_, junit_path_;
+  std::mutex picture_mutex_;
   std::optional<Picture> picture_;  // of the worst pair so far
-  double pictured_badness_ = -1;
+  Badness pictured_badness_ = {-1, 0};
 };
 
 }  // namespace

@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <cfloat>
+#include <cstring>
 
 #include "core/field/block_view.hpp"
+#include "core/field/field_builder.hpp"
 #include "core/support/parallel.hpp"
 #include "core/support/text.hpp"
 
@@ -38,6 +41,21 @@ struct Sides {
   }
   bool uniform() const { return outside || inside; }
 };
+
+// Of two blocks at one place, the bricks that either stores or that lie on different sides.
+BlockMask unlike_bricks(BlockView a, BlockView b) {
+  BlockMask unlike;
+  for (int word = 0; word < BlockMask::kWords; ++word) {
+    const auto stored = [&](BlockView view) {
+      return view.block != nullptr ? view.block->stored.words[word] : 0;
+    };
+    const auto inside = [&](BlockView view) {
+      return view.block != nullptr ? view.block->inside.words[word] : -uint64_t{view.inside};
+    };
+    unlike.words[word] = stored(a) | stored(b) | (inside(a) ^ inside(b));
+  }
+  return unlike;
+}
 
 // Counts, with what it takes to pick the worst sample of several tallies.
 struct Tally : SampleCounts {
@@ -143,9 +161,11 @@ class Comparison {
     }
 
     const auto b_brick = [&](Index3 index) { return b_block(index).brick_at(b_, index); };
-    for (int number = 0; number < kBlockBricks; ++number) {
+    const bool is_aligned = b_corner == first + offset_;
+    (is_aligned ? unlike_bricks(in_a, in_b[0]) : BlockMask::filled(true)).for_each([&](int number) {
       const Index3 place = first + brick_offset(number).as<int64_t>();
       const BrickView view = in_a.brick_at(a_, place);
+      if (is_aligned && counts_as_same(view.brick, b_brick(place + offset_).brick, tally)) return;
       Sides sides;
       for_each_cell(cell_at(place + offset_, kBrickSide), kBrickSide, [&](Index3 other) {
         const BrickView other_view = b_brick(other);
@@ -158,7 +178,26 @@ class Comparison {
         ours.expand(a_, view);
         compare_brick(place, ours, gather(place + offset_, b_brick), tally);
       }
+    });
+  }
+
+  // Most bricks of a regression test are the same to the bit, and then only need to be counted.
+  bool counts_as_same(const Brick* a, const Brick* b, Tally& tally) const {
+    if (a == nullptr || b == nullptr || a->active != b->active || a->inside != b->inside) {
+      return false;
     }
+    const int count = a->active.count();
+    const auto same = [&](const void* ours, const void* theirs) {
+      return count == 0 || std::memcmp(ours, theirs, count * sizeof(float)) == 0;
+    };
+    if (!same(a->values, b->values)) return false;
+    if (a_.has_faces && b_.has_faces && !same(a->faces, b->faces)) return false;
+    // An inactive sample's sign is that of its limit, which may be zero.
+    if ((a_.inside_limit > 0) != (b_.inside_limit > 0)) return false;
+    const auto is_finite = [](float value) { return std::abs(value) <= FLT_MAX; };
+    if (std::count_if(a->values, a->values + count, is_finite) != count) return false;
+    tally.compared += count;
+    return true;
   }
 
   // The second field's samples in a cube that may straddle its bricks.
@@ -191,15 +230,21 @@ class Comparison {
 
   void compare_brick(Index3 first, const Samples& a, const Samples& b, Tally& tally) const {
     const bool has_faces = a_.has_faces && b_.has_faces;
-    for (int n = 0; n < kBrickSamples; ++n) {
-      if (!a.active[n] && !b.active[n] && (a.values[n] < 0) == (b.values[n] < 0)) continue;
+    const auto is_negative = [](float value) { return value < 0; };
+    const BrickMask a_inside = mask_where(a.values, is_negative);
+    BrickMask compared = mask_where(b.values, is_negative);
+    for (int word = 0; word < BrickMask::kWords; ++word) {
+      compared.words[word] ^= a_inside.words[word];
+      compared.words[word] |= a.active.words[word] | b.active.words[word];
+    }
+    compared.for_each([&](int n) {
       const Index3 index = first + sample_offset(n).as<int64_t>();
       add_samples(index, a.values[n], b.values[n], 1, tally);
       if (has_faces && a.active[n] && b.active[n] && a.faces[n] != b.faces[n]) {
         ++tally.other_faces;
         tally.consider(0, {index, a.values[n], b.values[n]});
       }
-    }
+    });
   }
 
   const SparseField& a_;

@@ -12,6 +12,7 @@ Sections with targets. On a GPU, each also times auto beside both back ends.
   full       those and a shaft with --fit 256 --full, beside --baseline; on a GPU, the open one at 512 too
   dense      the largest workload at 256, beside --baseline; on a GPU, 16 times its triangles at 1024 too
   remesh     the open workload to a watertight PLY, from the mesh and from its field, beside vdb_tool
+  diff       two folders of VDB files, small and large, equal and different, beside the bake of one
   fbx        200 FBX files beside the same meshes as OBJ
   python     the first three workloads through the Python package: queries beside libigl; with PyTorch, on the card
 
@@ -36,6 +37,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import baseline_suites
+import diff_suite
 import fbx_suite
 import peer_suites
 import python_suite
@@ -52,7 +54,7 @@ SECTIONS: dict[str, Callable[[Setup], Results]] = {
     for section in (
         *(peer_suites.assets, peer_suites.hard),
         *(baseline_suites.workloads, baseline_suites.full, baseline_suites.dense, remesh_suite.remesh),
-        *(fbx_suite.fbx, python_suite.python),
+        *(diff_suite.diff, fbx_suite.fbx, python_suite.python),
         *(peer_suites.tidy, sections.command, sections.reading, sections.dirty, sections.batch, sections.scaling),
     )
 }

@@ -29,8 +29,8 @@ class RunFailed(Exception):
         self.timed_out = timed_out
 
 
-def launch(*command: object, limit_s: float = 0) -> tuple[Sample, list[str]]:
-    """The wall time and peak memory of a command, and the lines that it printed."""
+def launch(*command: object, limit_s: float = 0, code: int = 0) -> tuple[Sample, list[str]]:
+    """The wall time and peak memory of a command that has to exit with `code`, and the lines that it printed."""
     words = [str(word) for word in command]
     launcher = [sys.executable, "-I", "-S", str(Path(__file__).with_name("launch.py")), str(limit_s)]
     done = subprocess.run(launcher + words, capture_output=True, text=True, errors="replace")
@@ -41,7 +41,7 @@ def launch(*command: object, limit_s: float = 0) -> tuple[Sample, list[str]]:
     wall_ms, peak_kib = map(float, last.split())
     if 0 < limit_s * 1000 <= wall_ms:
         raise RunFailed(f"over {limit_s:g} s", details, timed_out=True)
-    if done.returncode != 0:
+    if done.returncode != code:
         raise RunFailed(f"exit {done.returncode}", details)
     return {"ms": wall_ms, "peak_mb": peak_kib * 1024 / BYTES_PER_MB}, lines
 

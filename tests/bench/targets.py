@@ -20,6 +20,7 @@ DENSE_SPEEDUP = 2.0
 DENSEST_MS = 550.0
 REMESH_SPEEDUP = 8
 REMESH_MEMORY_SHARE = 0.5
+DIFF_BAKES = 3
 QUERY_SPEEDUP = 3
 # On an H100: cumesh2sdf's time for a dense 512³, and a fifth of cubvh's for a million signed queries.
 CARD_MS: dict[str, dict[str, float]] = {

@@ -164,3 +164,25 @@ def test_report_never_replaces_a_mesh_or_a_field(sdfbake, folders, name):
     Path(name).write_text("precious")
     sdfbake("diff", "a", "b", "--junit", name, code=2)
     assert Path(name).read_text() == "precious"
+
+
+def test_a_vdb_file_is_judged_by_its_samples_and_not_by_its_recorded_hash(sdfbake):
+    bake(sdfbake, "a/field.vdb", "--compression", "none")
+    data = bytearray(Path("a/field.vdb").read_bytes())
+    data[-4] ^= 1  # the last bit of the last value
+    os.mkdir("b")
+    Path("b/field.vdb").write_bytes(data)
+    (found,) = sdfbake.json("diff", "a", "b", code=1)
+    assert found["over_tolerance"] == 1 and "does not match the hash" in found["warnings"][0]
+
+
+def test_pairs_side_by_side_give_the_reports_of_one_thread(sdfbake):
+    for number in range(12):
+        bake(sdfbake, f"a/{number}.vdb", "--scale", 1 + number % 3)
+        bake(sdfbake, f"b/{number}.vdb", "--scale", 1 + number % 3, "--offset-voxels", number % 2 / 4)
+    os.truncate("b/5.vdb", 5000)
+    results = []
+    for threads in (1, 8):
+        done = sdfbake("diff", "a", "b", "--picture", "worst.png", "--threads", threads, code=3)
+        results.append((done.stdout, done.stderr, Path("worst.png").read_bytes()))
+    assert results[0] == results[1] and "6 equal, 5 different, 1 failed" in results[0][1]

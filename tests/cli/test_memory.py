@@ -126,6 +126,13 @@ def test_batch(sdfbake):
     assert keeps_promise(round(1.5 * alone / MB), "in", *bake)
 
 
+def test_folders_are_compared_within_the_memory_of_one_pair(sdfbake):
+    for number in range(4):
+        sdfbake(KNOT, "-o", f"a/{number}.vdb", "-r", 500)
+    alone = measured("diff", "a/0.vdb", "a/0.vdb")[1]
+    assert keeps_promise(round(1.3 * alone / MB), "diff", "a", "a")
+
+
 @pytest.mark.parametrize(
     "command", ["info a.vdb", "info a.nvdb", "info a.raw", "diff a.vdb a.vdb", "preview a.nvdb --size 600"]
 )

@@ -1,5 +1,6 @@
 #include "core/field/diff.hpp"
 
+#include <array>
 #include <random>
 
 #include "core/field/field_builder.hpp"
@@ -41,7 +42,7 @@ TEST(Diff, AgreesWithASampleBySampleCountAtAnyOffset) {
   const SparseField a = balls(small_layout());
   for (int round = 0; round < 12; ++round) {
     const auto step = [&] { return static_cast<int64_t>(random() % 600) - 300; };
-    const Index3 offset = Index3{step(), step(), step()} * (round % 3 == 0 ? 8 : 1);
+    const Index3 offset = Index3{step(), step(), step()} * std::array{8, 1, 1, 128}[round % 4];
     SampleCounts expected;
     const SparseField b = reindexed(a, offset, [&](Index3 /*index*/, TestSample& sample) {
       const float before = sample.value;
