@@ -260,8 +260,17 @@ void OrientedTree::walk(Test& test, Visit visit) const {
 
 void OrientedTree::find_near(const OrientedBox<double>& flat,
                              FunctionRef<void(uint32_t)> visit) const {
-  FlatTest test(flat, box_);
-  walk(test, visit);
+  if (!nodes_.empty()) {
+    FlatTest test(flat, box_);
+    return walk(test, visit);
+  }
+  const Vec3d reach =
+      Vec3d{flat.reach_along({1, 0, 0}), flat.reach_along({0, 1, 0}), flat.reach_along({0, 0, 1})} +
+      1e3 * kRounding;
+  const Box<double> around = {flat.centre - reach, flat.centre + reach};
+  for (uint32_t i = 0; i < shape_.items; ++i) {
+    if (!corners(i).box().within(around).empty()) visit(i);
+  }
 }
 
 void OrientedTree::cast(const Ray& ray, FunctionRef<void(const Hit&)> visit) const {

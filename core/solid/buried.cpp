@@ -22,28 +22,45 @@ Section piece_around(const Corners& t, const Section& section, Vec3d point) {
       1};
 }
 
+// At most how much the winding number changes from the front of a point of a face to its back.
+int most_step(const Bodies& bodies, const Section& section, Vec2 point) {
+  int faces = 0;
+  bodies[0].cast({section.at(point, kLift), section.normal() * (-2 * kLift)},
+                 [&](const Hit& /*hit*/) { ++faces; });
+  return greater(faces, 1);
+}
+
 // Probes of an open mesh are dear. The traces say which piece is deepest in, and only where that
 // leaves a doubt is it probed.
 bool is_buried(const Bodies& bodies, const WindingProbe& probe, const Section& section) {
+  constexpr double kDoubt = 0.15;
   const Traces traces = bodies.traces(0, section);
   const Vec2 start = middle_of(section.outline());
   const double at_start = probe.guess_at(section.at(start, kLift));
+  boost::container::small_vector<std::pair<Vec2, double>, 8> windings;  // of the wide pieces
+  double front = 0;
+  std::vector<Polygon> none, all;
+  const auto look_at = [&](const Polygon& piece) {
+    if (width_of(piece) < least_buried_width(section)) return false;
+    const Vec2 middle = middle_of(piece);
+    windings.emplace_back(middle, at_start + winding_change(traces, start, middle));
+    front = greater(front, std::abs(windings.back().second));
+    return false;
+  };
+  divide(section.outline(), traces, look_at, none, all);
+  // The front alone tells if it is in the open, or too deep in for any step to lead out.
+  if (front < kInsideFrom - kDoubt) return false;
+  if (front > 1.5 && front - most_step(bodies, section, start) > kInsideFrom + kDoubt) return true;
+
   // The winding number behind a face is one more or one less, or the same between two faces.
   const double step = std::round(probe.guess_at(section.at(start, -kLift)) - at_start);
   double deepest = 0;
   Vec2 best = start;
-  std::vector<Polygon> none, all;
-  const auto look_at = [&](const Polygon& piece) {
-    const double winding = at_start + winding_change(traces, start, middle_of(piece));
+  for (const auto& [middle, winding] : windings) {
     const double depth = lesser(std::abs(winding), std::abs(winding + step));
-    if (depth > deepest && width_of(piece) >= least_buried_width(section)) {
-      deepest = depth;
-      best = middle_of(piece);
-    }
-    return false;
-  };
-  divide(section.outline(), traces, look_at, none, all);
-  constexpr double kDoubt = 0.15;
+    if (depth > deepest) best = middle;
+    deepest = greater(deepest, depth);
+  }
   if (std::abs(deepest - kInsideFrom) > kDoubt) return deepest > kInsideFrom;
   const double winding = probe.guess_at(section.at(best, kLift));
   return is_inside(winding) && is_inside(winding + step);
@@ -67,8 +84,12 @@ class Pile {
     const auto is_buried_at = [&](Vec2 point) {
       return has_buried_piece(piece_around(corners, section, section.at(point)));
     };
-    return (front_is_held && back_is_held && is_buried_at(centre)) ||
-           std::ranges::any_of(
+    if (front_is_held && back_is_held &&
+        (bodies_.is_uncut(piece_around(corners, section, section.at(centre))) ||
+         is_buried_at(centre))) {
+      return true;
+    }
+    return std::ranges::any_of(
                section.outline(),
                [&](Vec2 corner) { return is_buried_at(centre + (corner - centre) * 0.7); }) ||
            has_buried_piece(section);
@@ -101,8 +122,16 @@ class Pile {
   bool holds(Vec3d point) const {
     if (cancelling_.empty()) return bodies_.any_holds(point);
     int winding = 0;
-    bodies_.find_touching({point, point},
-                          [&](uint32_t body) { winding += bodies_[body].count_at(point); });
+    boost::container::small_vector<uint32_t, 64> adding;
+    bodies_.find_touching({point, point}, [&](uint32_t body) {
+      if (may_cancel(body)) {
+        winding += bodies_[body].count_at(point);
+      } else {
+        adding.push_back(body);
+      }
+    });
+    for (size_t i = 0; i < adding.size() && winding <= 0; ++i)
+      winding += bodies_[adding[i]].count_at(point);
     return winding != 0;
   }
 
