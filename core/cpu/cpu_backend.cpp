@@ -106,7 +106,8 @@ class CpuBackend : public Backend {
                      const std::function<void(double)>& progress) const {
     const size_t count = region.bricks.count;
     // Enough bricks a task to pay for it, but no more: a brick may have thousands of triangles.
-    const size_t grain = job.search ? 1 : 1 + 256 * count / (count * 4 + region.pairs.count + 1);
+    const size_t grain = job.search ? clamped<size_t>(count / 256 / thread_count(), 1, 16)
+                                    : 1 + 256 * count / (count * 4 + region.pairs.count + 1);
     std::atomic<size_t> done = 0;
     const auto run_task = [&](size_t task) {
       const size_t begin = task * grain;

@@ -1,6 +1,9 @@
 // Measures a brick by a walk through the search tree for each packet.
 #pragma once
 
+#include <algorithm>
+#include <cstring>
+
 #include "core/cpu/nearest.hpp"
 
 namespace sdfbake {
@@ -47,26 +50,53 @@ SDFBAKE_SHARED void walk_tree(const SearchTreeView& tree, uint32_t hint, Search&
   }
 }
 
+// search_start for each sample of a brick.
+SDFBAKE_SHARED void start_brick(const BakeJob& job, Vec3i first, const BrickMask& inside,
+                                float* __restrict starts) {
+  const float within = job.reach(true) * job.reach(true);
+  const float without = job.reach(false) * job.reach(false);
+  for (int half = 0; half < 2 * kBrickSide; ++half) {
+    const int x = half / 2, shift = half % 2 * 32;
+    const auto in_box = static_cast<uint32_t>(slice_in_box(first, x, job.box) >> shift);
+    const auto is_inside = static_cast<uint32_t>(inside.words[x] >> shift);
+    for (int n = 0; n < 32; ++n) {
+      const float start = (is_inside >> n & 1) != 0 ? within : without;
+      starts[32 * half + n] = (in_box >> n & 1) != 0 ? start : -1;
+    }
+  }
+}
+
+// Calls visit(lane, sample) for the first of each row of a packet's samples along z.
+template <class Visit>
+SDFBAKE_SHARED void for_each_row(int packet, Visit visit) {
+  const int first = sample_number(packet_offset(packet));
+  for (int x = 0; x < kPacketSide; ++x) {
+    SDFBAKE_UNROLL
+    for (int y = 0; y < kPacketSide; ++y) visit(16 * x + 4 * y, first + 64 * x + 8 * y);
+  }
+}
+
 template <bool WithFaces>
 SDFBAKE_SHARED void search_brick(const BakeJob& job, Vec3i first, const BrickMask& inside,
                                  Nearest& nearest) {
+  constexpr size_t kRowBytes = kPacketSide * sizeof(float);
+  start_brick(job, first, inside, nearest.squared);
   uint32_t hint = kNoHint;
   for (int turn = 0; turn < kBrickPackets; ++turn) {
     const int packet = turn ^ turn >> 1;  // each is next to the last
     PacketSearch<HostLanes, WithFaces> search(first, packet);
-    for (int lane = 0; lane < kPacketSamples; ++lane) {
-      const Vec3i sample = first + packet_offset(packet) + lane_offset(lane);
-      search.best[lane] = search_start(job, sample, inside[sample_number(sample)]);
-      search.faces[lane] = UINT32_MAX;
-    }
+    for_each_row(packet, [&](int lane, int n) SDFBAKE_INLINE {
+      std::memcpy(search.best + lane, nearest.squared + n, kRowBytes);
+    });
+    if constexpr (WithFaces) std::fill_n(search.faces, kPacketSamples, UINT32_MAX);
     walk_tree(job.search_tree, hint, search);
     hint = search.last_winner;
-    for (int lane = 0; lane < kPacketSamples; ++lane) {
-      const int n = sample_number(packet_offset(packet) + lane_offset(lane));
-      nearest.squared[n] = greater(search.best[lane], 0.0F);
-      nearest.faces[n] = search.faces[lane];
-    }
+    for_each_row(packet, [&](int lane, int n) SDFBAKE_INLINE {
+      std::memcpy(nearest.squared + n, search.best + lane, kRowBytes);
+      if constexpr (WithFaces) std::memcpy(nearest.faces + n, search.faces + lane, kRowBytes);
+    });
   }
+  for (float& squared : nearest.squared) squared = greater(squared, 0.0F);
 }
 
 }  // namespace sdfbake

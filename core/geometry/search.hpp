@@ -127,12 +127,22 @@ struct PacketSearch {
     const BrickTriangle t = rebase(tree.items[item].frame, brick_first_);
     const uint32_t face = tree.items[item].face;
     int won = 0;
-    for (int i = 0; i < Lanes::kEach; ++i) {
-      const float squared = squared_distance(t, offsets_[i]);
+    const auto keep = [&](int i, float squared) SDFBAKE_INLINE {
       won |= squared < best[i] ? 1 : 0;
       if constexpr (WithFaces)
         faces[i] = is_nearer(squared, face, best[i], faces[i]) ? face : faces[i];
       best[i] = fast_min(squared, best[i]);
+    };
+    // A thread's samples that differ only in x share the other two steps.
+    constexpr int kSlices = Lanes::kEach == kPacketSamples ? kPacketSide : 1;
+    constexpr int kInSlice = Lanes::kEach / kSlices;
+    for (int i = 0; i < kInSlice; ++i) {
+      const PlaneValues<float> row = step<1>(t, step<2>(t, t.start, offsets_.z[i]), offsets_.y[i]);
+      SDFBAKE_UNROLL
+      for (int x = 0; x < kSlices; ++x) {
+        const int n = x * kInSlice + i;
+        keep(n, squared_distance(t, step<0>(t, row, offsets_.x[n])));
+      }
     }
     if (!Lanes::any(won != 0)) return false;
     last_winner = item;
