@@ -27,6 +27,7 @@ ProcessLimits::ProcessLimits(const ContextOptions& options) : threads(affordable
     addresses -= std::min(addresses / 4, threads.size() * kThreadBytes);
   }
   const std::optional<uint64_t> given = options.max_memory_bytes;
+  if (!given && addresses == UINT64_MAX) grow_heap_in_large_steps();
   memory = std::make_shared<MemoryBudget>(
       std::min(addresses, given ? *given : free_memory_bytes()),
       given ? MemoryBudget::Covers::kProcess : MemoryBudget::Covers::kCharges);

@@ -49,6 +49,13 @@ uint64_t resident_bytes() noexcept {
 
 void release_free_heap() noexcept { malloc_trim(0); }
 
+void grow_heap_in_large_steps() {
+  constexpr int kStepBytes = 1 << 20;
+  mallopt(M_TOP_PAD, kStepBytes);
+  mallopt(M_MMAP_THRESHOLD, 2 * kStepBytes);
+  mallopt(M_TRIM_THRESHOLD, 4 * kStepBytes);
+}
+
 void share_one_heap() { mallopt(M_ARENA_MAX, 1); }
 
 }  // namespace sdfbake

@@ -22,4 +22,8 @@ void release_free_heap() noexcept;
 // Keeps all threads on one heap. Otherwise each reserves 64 MB of addresses for its own.
 void share_one_heap();
 
+// Each change to the process's mappings holds up all its threads. After this there are fewer, and
+// each thread may keep a few megabytes that it has freed.
+void grow_heap_in_large_steps();
+
 }  // namespace sdfbake

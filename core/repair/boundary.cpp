@@ -94,7 +94,9 @@ Shortcut find_shortcut(Points points, Triangles triangles, const Edges& edges,
 
 std::vector<OpenEdge> boundary_of(Triangles triangles, const Edges& edges,
                                   std::span<const uint8_t> left_out) {
+  const bool pairs_cancel = !edges.had_opposed();
   return edges.collect<OpenEdge>([&](const Edge& edge, auto& found) {
+    if (pairs_cancel && edge.uses.size() == 2) return;
     int net = 0;
     for (const EdgeUse& use : edge.uses) {
       if (left_out.empty() || left_out[use.triangle] == 0)

@@ -41,7 +41,7 @@ std::vector<Vec3d> pick_witnesses(std::span<const Vec3d> points,
                                   std::span<const Triangle> triangles) {
   const size_t run = 1 + triangles.size() / (16 * kWitnesses);
   // Of a dense mesh, a sample of the triangles stands for them all.
-  const size_t stride = (run / 16) | 1;
+  const size_t stride = (run / 4) | 1;
   // A wire has next to no area, so each triangle counts as a voxel wider than it is.
   const auto area_of = [&](size_t i) {
     const Corners t = corners_of(points.data(), triangles[i]);

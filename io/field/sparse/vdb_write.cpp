@@ -15,7 +15,6 @@ namespace {
 constexpr std::array<uint32_t, 3> kVersions = {224, 10, 0};
 
 constexpr size_t kLowersPerPiece = 8;
-constexpr size_t kLeavesPerPiece = 256;
 
 struct CompressionRow {
   uint32_t flags;
@@ -199,11 +198,13 @@ class VdbGridWriter {
 
   uint64_t write_leaves(const OutputFile& file, uint64_t offset) const {
     const size_t count = tree_.leaves.size();
-    const size_t pieces = (count + kLeavesPerPiece - 1) / kLeavesPerPiece;
+    // A thread's first piece takes fresh pages, so a small field is better off with small ones.
+    const size_t each = clamped<size_t>(count / 4 / thread_count(), 64, 256);
+    const size_t pieces = (count + each - 1) / each;
     return write_in_order(file, offset, pieces, [&](size_t i, Piece& piece) {
       VdbCodec codec(request_.storage.compression);
       piece.room(2 * kPieceBytes);
-      for (size_t n = i * kLeavesPerPiece; n < std::min(count, (i + 1) * kLeavesPerPiece); ++n) {
+      for (size_t n = i * each; n < std::min(count, (i + 1) * each); ++n) {
         put_leaf(*tree_.leaves[n].brick, codec, piece);
       }
     });
