@@ -112,6 +112,9 @@ Bricks choose_bricks(Device& device, const BakeJob& job, const Columns& columns,
         const Vec3i row_first = blocks.first_of(row * 16);
         const Vec3i corner = greater(row_first, job.box.low);
         const uint32_t list = columns.list_at(corner.x, corner.y);
+        const Box<int32_t> part =
+            Box<int32_t>{row_first, row_first + Vec3i{7, 7, kBlockSide - 1}}.within(job.box);
+        const int top = part.empty() ? INT32_MIN : part.high.z;
         uint32_t chosen = 0;
         uint32_t inside_bits = 0;
         bool counted = false;  // the count holds until a triangle comes near
@@ -123,7 +126,7 @@ Bricks choose_bricks(Device& device, const BakeJob& job, const Columns& columns,
           if (pairs.starts[cell] != pairs.starts[cell + 1] || !outside.settled()) {
             chosen |= 1U << k;
             counted = false;
-          } else if (!brick.within(job.box).empty()) {
+          } else if (brick.low.z <= top && brick.high.z >= part.low.z) {
             if (!counted) count = columns.count(list, greater(brick.low.z, corner.z));
             counted = !job.is_open();
             const bool inside = outside.inside(count);
