@@ -199,7 +199,8 @@ class VdbGridWriter {
   uint64_t write_leaves(const OutputFile& file, uint64_t offset) const {
     const size_t count = tree_.leaves.size();
     // A thread's first piece takes fresh pages, so a small field is better off with small ones.
-    const size_t each = clamped<size_t>(count / 4 / thread_count(), 64, 256);
+    // LZ4's choices depend on the leaves before in the piece, so threads must not size it.
+    const size_t each = clamped<size_t>(count / 64, 64, 256);
     const size_t pieces = (count + each - 1) / each;
     return write_in_order(file, offset, pieces, [&](size_t i, Piece& piece) {
       VdbCodec codec(request_.storage.compression);
