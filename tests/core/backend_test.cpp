@@ -1,4 +1,6 @@
 // The same bits on every back end, however the work is cut.
+#include <cmath>
+
 #include "cuda/cuda_backend.hpp"
 #include "tests/core/harness.hpp"
 #include "tests/scopes.hpp"
@@ -79,6 +81,29 @@ TEST_P(AnyOptions, GiveTheReferencesBits) {
     const Soup soup =
         joined(cut_off(blob(14, 3, seed), random.between(0, 25)), loose(seed % 4, 12, 10, seed));
     const BakeOptions options = random_options(random);
+    EXPECT_EQ(hash_of(baked(soup, options).field),
+              hash_of(bake_on(*backend_named("reference"), soup, options).field))
+        << seed;
+  }
+}
+
+// Wide ones, needles and slivers, with corners anywhere or on samples.
+TEST_P(SameBits, GiveTheReferencesBitsAlongLargeTriangles) {
+  for (uint64_t seed = 0; seed < 24; ++seed) {
+    Random random(seed);
+    Soup soup = loose(3, 20, 70, seed);
+    for (int sliver = 0; sliver < 4; ++sliver) {
+      const double length = random.between(20, 90), width = std::pow(10, random.between(-4, 1.3));
+      const double apex = sliver % 2 == 0 ? length : random.between(-length, length);
+      const Soup flat = {{Point{-length, 0, 0}, Point{length, 0, 0}, Point{apex, width, 0}}};
+      soup = joined(soup,
+                    moved(sliver == 0 ? flat : turned(flat, 4 * seed + sliver), random.point(20)));
+    }
+    if (seed % 3 == 0) soup = rounded(soup, 1);
+    BakeOptions options = unit_voxels();
+    options.is_unsigned = true;
+    options.closest_face = seed % 2 == 0;
+    options.outside_band = random.between(0.5, 6);
     EXPECT_EQ(hash_of(baked(soup, options).field),
               hash_of(bake_on(*backend_named("reference"), soup, options).field))
         << seed;
