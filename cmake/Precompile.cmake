@@ -1,0 +1,35 @@
+# Precompiles the standard headers, on which most files spend a third of their time. It is an option
+# because clang-tidy cannot read g++'s precompiled headers, and ccache by default will not.
+function(precompile_headers_below folder)
+  set(headers algorithm array atomic chrono cmath filesystem functional map memory mutex numeric
+              optional span string unordered_map vector)
+  list(TRANSFORM headers REPLACE ".+" "$<$<COMPILE_LANGUAGE:CXX>:<\\0$<ANGLE-R>>")
+  get_directory_property(targets DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources INCLUDE REGEX "\\.cpp$")
+    list(LENGTH sources count)
+    if(count LESS 5) # too few to repay it
+      continue()
+    endif()
+    target_precompile_headers(${target} PRIVATE ${headers})
+    get_target_property(libraries ${target} LINK_LIBRARIES)
+    if(GTest::gtest_main IN_LIST libraries)
+      target_precompile_headers(${target} PRIVATE <gtest/gtest.h>)
+    endif()
+    # A file with flags of its own cannot use them.
+    list(TRANSFORM sources PREPEND "${folder}/")
+    foreach(source IN LISTS sources)
+      get_source_file_property(flags "${source}" DIRECTORY "${folder}" COMPILE_OPTIONS)
+      if(flags)
+        set_source_files_properties("${source}" DIRECTORY "${folder}" PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+      endif()
+    endforeach()
+  endforeach()
+  get_directory_property(children DIRECTORY "${folder}" SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    precompile_headers_below("${child}")
+  endforeach()
+endfunction()
+
+precompile_headers_below("${PROJECT_SOURCE_DIR}")
