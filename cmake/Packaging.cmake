@@ -1,4 +1,4 @@
-# What `cmake --install` installs, and the Debian package and the tarball that `cpack` makes of it.
+# What `cmake --install` installs, and the Debian package that `cpack` makes of it.
 set(manual "${PROJECT_BINARY_DIR}/sdfbake.1")
 add_custom_command(OUTPUT "${manual}"
   COMMAND "${CMAKE_COMMAND}" "-DPROGRAM=$<TARGET_FILE:sdfbake>" "-DVERSION=${PROJECT_VERSION}"
@@ -16,10 +16,13 @@ include(CMakePackageConfigHelpers)
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/sdfbake")
 set(package_version "${PROJECT_BINARY_DIR}/sdfbake-config-version.cmake")
 write_basic_package_version_file("${package_version}" COMPATIBILITY SameMajorVersion)
-install(TARGETS sdfbake_library EXPORT sdfbake)
-install(EXPORT sdfbake NAMESPACE sdfbake:: FILE sdfbake-targets.cmake DESTINATION "${package_folder}")
-install(FILES packaging/sdfbake-config.cmake "${package_version}" DESTINATION "${package_folder}")
-install(DIRECTORY api/include/sdfbake TYPE INCLUDE)
+# A component, since the archive leaves it out: a program must share its C++ runtime with it.
+install(TARGETS sdfbake_library EXPORT sdfbake COMPONENT library)
+install(EXPORT sdfbake NAMESPACE sdfbake:: FILE sdfbake-targets.cmake DESTINATION "${package_folder}"
+        COMPONENT library)
+install(FILES packaging/sdfbake-config.cmake "${package_version}" DESTINATION "${package_folder}"
+        COMPONENT library)
+install(DIRECTORY api/include/sdfbake TYPE INCLUDE COMPONENT library)
 
 install(FILES "${manual}" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES packaging/completion.bash RENAME sdfbake
@@ -31,10 +34,10 @@ install(FILES LICENSE NOTICE README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 install(FILES LICENSE RENAME copyright DESTINATION "${CMAKE_INSTALL_DOCDIR}") # Debian's name
 install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 
-set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_GENERATOR DEB)
 # Every component but OpenUSD's wheel, which is many times the size of the rest.
 set(CPACK_INSTALL_CMAKE_PROJECTS "")
-foreach(component IN ITEMS Unspecified ufbx)
+foreach(component IN ITEMS Unspecified library ufbx)
   list(APPEND CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR}" sdfbake ${component} /)
 endforeach()
 set(CPACK_PACKAGE_VENDOR "The sdfbake project")
