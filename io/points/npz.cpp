@@ -2,6 +2,7 @@
 // the bytes must not depend on which.
 #include "io/points/npz.hpp"
 
+#include <fmt/core.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -40,7 +41,7 @@ struct Member {
 
   std::string local_header() const {
     const std::string extra = is_zip64 ? packed(uint16_t{1}, uint16_t{16}, size, size) : "";
-    return "PK\3\4" + description(extra) + name + extra;
+    return fmt::format("PK\3\4{}{}{}", description(extra), name, extra);
   }
 
   std::string central_header() const {
@@ -67,10 +68,10 @@ std::string end_records(bool is_zip64, uint64_t members, uint64_t offset, uint64
   constexpr uint32_t kFirstDisk = 0;
   std::string records;
   if (is_zip64) {
-    records = "PK\6\6" +
-              packed(uint64_t{44}, uint16_t{45}, uint16_t{45}, kFirstDisk, kFirstDisk, members,
-                     members, size, offset) +
-              "PK\6\7" + packed(kFirstDisk, offset + size, uint32_t{1});
+    records = fmt::format("PK\6\6{}PK\6\7{}",
+                          packed(uint64_t{44}, uint16_t{45}, uint16_t{45}, kFirstDisk, kFirstDisk,
+                                 members, members, size, offset),
+                          packed(kFirstDisk, offset + size, uint32_t{1}));
   }
   const auto count = static_cast<uint16_t>(members);
   return records + "PK\5\6" +
