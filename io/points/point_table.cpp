@@ -31,7 +31,7 @@ class TableReader {
     for (std::string_view rest = all; !rest.empty();) {
       report_progress("parsing",
                       1 - static_cast<double>(rest.size()) / static_cast<double>(all.size()));
-      take_row(rest, layout_.separator, row_);
+      if (!take_labelled_row(rest)) take_row(rest, layout_.separator, row_);
       // Files that were joined repeat their header.
       if (row_.cells.empty() || unindented(row_.text) == unindented(layout_.header)) continue;
       check_row(points.size());
@@ -40,6 +40,7 @@ class TableReader {
     }
     if (points.empty()) refuse({}, "the file holds no points", kCorrectRow);
     warn_of_numbered_header(first);
+    warn_of_doubtful_count(points, first);
     return points;
   }
 
@@ -51,6 +52,19 @@ class TableReader {
 
   [[noreturn]] void fail(std::string cause, std::string remedy = kCorrectRow) const {
     refuse(input_.place(begin_of(row_.text)), std::move(cause), std::move(remedy));
+  }
+
+  // Among labels, a row that starts with a # and has a point is no comment.
+  bool take_labelled_row(std::string_view& text) {
+    if (!layout_.has_labels || !may_be_label(text)) return false;
+    std::string_view rest = text.substr(1);
+    take_row(rest, layout_.separator, row_);
+    const auto has_number = [&](size_t column) {
+      return column < row_.cells.size() && number_in(row_.cells[column]);
+    };
+    if (!std::ranges::all_of(layout_.columns, has_number)) return false;
+    text = rest;
+    return true;
   }
 
   void check_row(size_t index) {
@@ -95,6 +109,17 @@ class TableReader {
     input_.warnings.add("numbered-header",
                         "read 0,1,2 as a point; if it is a header, write x,y,z in its place",
                         input_.place(begin_of(first)));
+  }
+
+  // A last number that never changes may as well be a radius, after points that step along x.
+  void warn_of_doubtful_count(const Buffer<Vec3d>& points, std::string_view first) const {
+    const auto is_level = [&](Vec3d point) { return point.z == points[0].z; };
+    if (!layout_.counts_rows || !std::ranges::all_of(points, is_level)) return;
+    input_.warnings.add(
+        "counted-rows",
+        fmt::format("took the first of four numbers to count the rows; if it is x, {}",
+                    kNameColumns),
+        input_.place(begin_of(first)));
   }
 
   const Input& input_;

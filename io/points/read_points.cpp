@@ -99,6 +99,7 @@ Points read_array(const InputFile& file) {
   const auto* type = std::ranges::find(kElementTypes, header.type, [](const ElementType& each) {
     return fmt::format("{}{}", each.kind, each.bytes);
   });
+  if (header.descr.starts_with('[')) refuse({}, "its elements are records", kSaveAgain);
   if (type == kElementTypes.end())
     refuse({}, "its elements are of type " + excerpt(header.descr), kSaveAgain);
   const size_t count = count_of_points(header);

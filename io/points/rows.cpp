@@ -41,6 +41,11 @@ bool is_comment(std::string_view text) {
   return word != "#N/A" && word != "#NV" && !word.ends_with('!') && !word.ends_with('?');
 }
 
+bool may_be_label(std::string_view text) {
+  return text.size() > 1 && text[0] == '#' && !is_blank(text[1]) && !is_line_end(text[1]) &&
+         is_comment(text);
+}
+
 void take_row(std::string_view& text, char separator, Row& row) {
   const char* begin = text.data();
   const auto ends_cell = [&](char c) {

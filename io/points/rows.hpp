@@ -17,6 +17,9 @@ struct Row {
 // Whether the text starts with a #, and not as a spreadsheet's #N/A or #REF! does.
 bool is_comment(std::string_view text);
 
+// Whether it starts with a # and no blank, as a label such as #2 or #ff8000 does too.
+bool may_be_label(std::string_view text);
+
 // Takes a row off the text. A space as the separator stands for any run of blanks. A quoted cell
 // may hold separators and line ends, and a # at the start of a cell begins a comment.
 void take_row(std::string_view& text, char separator, Row& row);

@@ -30,6 +30,10 @@ Cells cells_of(std::string_view line, char separator) {
 }
 
 bool is_number(std::string_view cell) { return number_in(cell).has_value(); }
+bool starts_as_number(std::string_view cell) {
+  const size_t first = cell.find_first_not_of("+-.");
+  return first != std::string_view::npos && is_digit(cell[first]);
+}
 bool has_digit(std::string_view line) { return std::ranges::any_of(line, is_digit); }
 
 bool is_unit(std::string_view cell) {
@@ -66,25 +70,31 @@ std::optional<char> separator_of(std::string_view line) {
   return {};
 }
 
-// 2 for the likes of "X" and "x (mm)", 1 for "pos_x", "x_m" and ParaView's "Points:0", else 0.
+// 3 for the likes of "X" and "x (mm)", 2 for "pos_x" and ParaView's "Points:0", 1 for "x_m" and
+// "tip_x", and 0 for all else, such as "normal_x".
 int fit_of(std::string_view name, int axis) {
   std::string text = lower_case(name.substr(0, name.find_first_of("([")));
-  if (text == fmt::format("points:{}", axis) || text == fmt::format("points_{}", axis)) return 1;
+  if (text == fmt::format("points:{}", axis) || text == fmt::format("points_{}", axis)) return 2;
   std::ranges::replace_if(text, [](char c) { return !is_letter(c) && !is_digit(c); }, ' ');
   const Cells words = cells_of(text, ' ');
+  const auto has = [&](const std::string& word) { return std::ranges::count(words, word) > 0; };
   const std::string letter(1, "xyz"[axis]);
-  if (words == Cells{letter}) return 2;
-  for (const char* start : {"", "p", "pos", "position", "point", "coord"}) {
-    if (std::ranges::find(words, start + letter) != words.end()) return 1;
+  if (words == Cells{letter}) return 3;
+  for (const std::string place : {"p", "pos", "position", "point", "coord"}) {
+    if (has(place + letter) || (has(place) && has(letter))) return 2;
   }
-  return 0;
+  const auto is_direction = [](std::string_view word) {
+    return std::ranges::any_of(Cells{"norm", "vel", "acc", "rot", "orient", "dir", "grad", "force"},
+                               [&](std::string_view start) { return word.starts_with(start); });
+  };
+  return has(letter) && std::ranges::none_of(words, is_direction) ? 1 : 0;
 }
 
 // For each axis, the columns whose names fit it best.
 std::array<std::vector<size_t>, 3> candidates(const Cells& names) {
   std::array<std::vector<size_t>, 3> found;
   for (int axis = 0; axis < 3; ++axis) {
-    for (int fit = 2; fit > 0 && found[axis].empty(); --fit) {
+    for (int fit = 3; fit > 0 && found[axis].empty(); --fit) {
       for (size_t i = 0; i < names.size(); ++i) {
         if (fit_of(names[i], axis) == fit) found[axis].push_back(i);
       }
@@ -107,23 +117,44 @@ class LayoutFinder {
 
   TableLayout find() {
     find_first_row();
+    std::optional<TableLayout> layout;
     for (const std::string_view line : above_ | std::views::reverse) {
-      if (const auto layout = under_header(line)) return *layout;
+      if (!layout) layout = under_header(line);
     }
-    return without_names();
+    if (!layout) layout = without_names();
+    layout->has_labels = !is_number(cells_[0]) && std::ranges::count(layout->columns, 0) == 0;
+    return *layout;
   }
 
  private:
+  bool take_as_first_row(std::string_view line, std::string_view content) {
+    const auto separator = separator_of(content);
+    if (!separator) return false;
+    first_ = line;
+    separator_ = *separator;
+    cells_ = cells_of(content, separator_);
+    return true;
+  }
+
+  bool is_labelled_row(std::string_view line) const {
+    return may_be_label(line) && !is_number(cells_[0]) &&
+           separator_of(line.substr(1)) == separator_ &&
+           cells_of(line.substr(1), separator_).size() == cells_.size();
+  }
+
   void find_first_row() {
     for (Lines lines(input_, input_.bytes); !lines.done() && above_.size() < kMostLinesAbove;) {
       const std::string_view line = lines.take();
-      if (const auto separator = separator_of(line)) {
-        first_ = line;
-        separator_ = *separator;
-        cells_ = cells_of(line, separator_);
-        return;
-      }
+      if (take_as_first_row(line, line)) return;
       if (line.find_first_not_of(" \t,;|\"") != std::string_view::npos) above_.push_back(line);
+    }
+    // Every row may start with a label such as #ff8000.
+    for (auto line = above_.begin(); line != above_.end(); ++line) {
+      const size_t end = line->find_first_of("\t;|,");
+      if (!may_be_label(*line) || end == line->npos || !take_as_first_row(*line, line->substr(end)))
+        continue;
+      above_.erase(line, above_.end());
+      return;
     }
     const auto row = std::ranges::find_if(
         above_, [](std::string_view line) { return has_digit(line) && !is_comment(line); });
@@ -137,7 +168,7 @@ class LayoutFinder {
   template <class IsRow>
   std::string_view rows_after(const char* header, IsRow is_row) const {
     const auto row = std::ranges::find_if(above_, [&](std::string_view line) {
-      return line.data() >= header && !is_comment(line) && is_row(line);
+      return line.data() >= header && (is_comment(line) ? is_labelled_row(line) : is_row(line));
     });
     return {row == above_.end() ? first_.data() : row->data(), end_of(input_.bytes)};
   }
@@ -146,7 +177,10 @@ class LayoutFinder {
     // numpy.savetxt writes the header as a comment, with whatever separator it was typed with.
     const std::string_view text = is_comment(line) ? line.substr(line.find('#') + 1) : line;
     for (const char separator : separator_ + std::string(kHeaderSeparators)) {
-      const Cells names = cells_of(text, separator);
+      Cells names = cells_of(text, separator);
+      // In "X (mm) Y (mm) Z (mm)", the units are no columns.
+      const auto is_bracketed = [](std::string_view name) { return name.find_first_of("([") == 0; };
+      if (separator == ' ') std::erase_if(names, is_bracketed);
       const auto columns = is_numbered_header(names) ? Columns{1, 2, 3} : named_columns(names);
       if (!columns || (is_comment(line) && names.size() != cells_.size())) continue;
       const auto is_row = [&](std::string_view row) {
@@ -185,6 +219,8 @@ class LayoutFinder {
     const auto is_row = [&](std::string_view line) {
       const Cells cells = cells_of(line, separator_);
       if (!cells.empty() && std::ranges::all_of(cells, is_gap)) return true;
+      if (cells.size() == cells_.size() && std::ranges::all_of(cells, starts_as_number))
+        return true;
       return separator_ == ' ' ? is_number(first_word(line))
                                : std::ranges::any_of(cells, is_number);
     };

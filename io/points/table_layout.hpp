@@ -18,6 +18,7 @@ struct TableLayout {
   size_t width;  // no row has more cells
   std::array<size_t, 3> columns;
   bool counts_rows = false;  // only if the first column does so are these the right ones
+  bool has_labels = false;   // in the first column, so a row may start with a #
 };
 
 // Throws an input Error if there are no points, or if the columns are in doubt.

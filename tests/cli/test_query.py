@@ -111,6 +111,14 @@ TABLES = {
     "paraview": table("5,{x},{y},{z}", '"T","Points:0","Points:1","Points:2"'),
     "notes": table('{x},{y},{z},"a ""b"", 1 2 3\nand more"', "x,y,z,note"),
     "notes first": table('"two\nlines",{x},{y},{z}', "note,x,y,z"),
+    "units and spaces": table("{x} {y} {z}", "X (mm) Y (mm) Z [mm]"),
+    "velocities": table("7,8,9,{x},{y},{z}", "vel_x,vel_y,vel_z,pos_x,pos_y,pos_z"),
+    "pose": table("{x},{y},{z},0,0,0", "a.position.x,a.position.y,a.position.z,a.spin.x,a.spin.y,a.spin.z"),
+    "colours": table("#00000{n},{x},{y},{z}", "colour,x,y,z"),
+    "colours without names": table("#ff800{n};{x};{y};{z}"),
+    "first label like a comment": table("P{n},{x},{y},{z}", "name,x,y,z").replace("P1", "#1"),
+    "later label like a comment": table("P{n},{x},{y},{z}\n# P,1,2,3\n#a note").replace("P2", "#2"),
+    "rows commented out": table("#9,1,2,3\n{n},{x},{y},{z}", "#origin,0,0,0\nid,x,y,z"),
     "joined": table("x,y,z\n{x},{y},{z}"),
 }
 
@@ -142,6 +150,8 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(query, name):
         ("1;2,5;3\n1.234;2;3\n", ":2", "thousands"),
         ("1,2,3,4,5,6\n", ":1", "name the columns"),
         ("1,2,3,9\n4,5,6,9\n", ":2", "name the columns"),
+        ("0.5m,1m,-2m\n3,4,5\n", ":1", "x is .0.5m."),
+        ("a,b,c,normal_x,normal_y,normal_z\n1,2,3,0,0,1\n", ":2", "name the columns"),
         ("id,x,y\n1,2,3\n", ":1", "no column for z"),
         ("x,y,z,x\n1,2,3,4\n", ":1", "more than one column for x"),
         ('x,y,z,note\n1,2,3,"open\n4,5,6,a\n', ":2", "never closed"),
@@ -157,13 +167,20 @@ def test_a_bad_table_is_refused_with_its_line(sdfbake, query, text, place, cause
     assert not Path("out.csv").exists()
 
 
+@pytest.mark.parametrize("text", ["0,0,0,0.05\n1,0,0,0.05\n2,0,0,0.05\n", "1,2,3,1\n"])
+def test_a_count_that_may_be_x_is_warned_of(sdfbake, query, text):
+    Path("points.csv").write_text(text)
+    told = sdfbake("query", "box.obj", "--points", "points.csv", "-o", "out.csv").stderr
+    assert "points.csv:1: took the first of four numbers to count the rows" in told
+
+
 @pytest.mark.parametrize(
     ("array", "cut", "cause"),
     [
         (np.zeros((3, 5)), 0, "transpose"),
         (np.zeros((2, 2, 3)), 0, "not N x 3"),
         (np.zeros((2, 3), complex), 0, "c16"),
-        (np.zeros(3, "f4,f4,f4"), 0, "elements"),
+        (np.zeros(3, "f4,f4,f4"), 0, "elements are records"),
         (np.array([[0, 0, 0], [0, np.nan, 0]]), 0, "row 1"),
         (np.zeros((4, 3)), 1, "3 of its 4 points"),
     ],
