@@ -128,6 +128,9 @@ class Difference:
     other_faces: int | None = None
     worst_position: tuple[float, float, float] | None = None
 
+    def __bool__(self) -> bool:
+        raise TypeError("a Difference is neither true nor false; test its `equal`")
+
 
 @BAKING.document
 def bake(mesh: Mesh, **options: Any) -> Field:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from . import _core
+from ._handle import Handle
 
 Texts = dict[str, bytes]
 Path = str | bytes | os.PathLike[str] | os.PathLike[bytes]
@@ -29,6 +30,11 @@ def text_of(value: Any) -> str:
         return os.fsdecode(encoded(value))
     if hasattr(value, "tolist"):
         value = value.tolist()
+    # 1e5 is a count too.
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return f"{value:.0f}"
+    if isinstance(value, Handle):
+        raise ValueError(f"no option takes a {type(value).__name__}; save it, and give the path")
     return ",".join(map(text_of, value)) if isinstance(value, tuple | list) else str(value)
 
 
@@ -51,6 +57,8 @@ class Table:
                 near = difflib.get_close_matches(keyword, self.rows, n=1)
                 remedy = f"did you mean {near[0]}?" if near else "the options are " + ", ".join(self.rows)
                 raise ValueError(f"unknown option {keyword}; {remedy}")
+            if keyword == "device" and str(value).startswith(("cpu", "cuda")):
+                raise ValueError(f"device is a GPU's number, not {value!r}; backend picks cpu or cuda")
             name, placeholder, _ = self.rows[keyword]
             if value is not None and (placeholder or is_on(keyword, value)):
                 texts[name] = os.fsencode(text_of(value)) if placeholder else b""

@@ -151,3 +151,18 @@ def test_read_mesh_warns():
     Path("a.obj").write_text("v 0 0 0\nv 1 0 0\nv 0 1 0\nv nan 0 0\nf 1 2 3\n")
     with pytest.warns(UserWarning, match="a.obj:4"):
         sdfbake.read_mesh("a.obj")
+
+
+def test_whole_floats_are_counts():
+    assert sdfbake.bake(BOX, resolution=1.6e1).hash == sdfbake.bake(BOX, resolution=16).hash
+    assert len(sdfbake.Shape(BOX).sample(surface=0, near=1e3, volume=0).near_points) == 1000
+
+
+def test_likely_slips_are_explained():
+    field = sdfbake.bake(BOX, resolution=16)
+    with pytest.raises(ValueError, match="backend picks"):
+        sdfbake.bake(BOX, device="cuda")
+    with pytest.raises(ValueError, match="give the path"):
+        sdfbake.bake(BOX, like=field)
+    with pytest.raises(TypeError, match="equal"):
+        bool(sdfbake.diff(field, field))

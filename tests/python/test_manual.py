@@ -24,6 +24,7 @@ def test_examples_on_the_host():
     run_blocks(with_torch=False)
     assert Path("knot.vdb").exists()
     assert np.load("training/knot.npz")["near_points"].shape == (100_000, 3)
+    assert Path("training/cup.npz").exists()
 
 
 def test_examples_on_the_gpu():
