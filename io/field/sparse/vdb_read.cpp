@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
+#include <utility>
 
 #include "core/support/memory_budget.hpp"
 #include "core/support/parallel.hpp"
@@ -82,7 +82,8 @@ AffineMap map_of(const VdbGrid& grid, const InputFile& file) {
 class FaceGrid {
  public:
   FaceGrid(const InputFile& file, const VdbGrid& grid) : tree_(file, grid) {
-    tree_.walk([&](const VdbTile<int32_t>& tile) { tiles_[{tile.side, tile.first}] = tile.value; });
+    tree_.walk([&](const VdbTile<int32_t>& tile) { tiles_.push_back(tile); });
+    std::ranges::sort(tiles_, std::less(), place_of);
   }
 
   Faces at(Vec3i first, BufferedCursor& cursor) const {
@@ -93,17 +94,19 @@ class FaceGrid {
     }
     faces.fill(tree_.background());
     for (const int side : {kBrickSide, kBlockSide, kUpperSide}) {
-      const auto tile = tiles_.find({side, cell_start(first, side)});
-      if (tile != tiles_.end()) faces.fill(tile->second);
+      const Place place = {side, cell_start(first, side)};
+      const auto tile = std::ranges::lower_bound(tiles_, place, std::less(), place_of);
+      if (tile != tiles_.end() && place_of(*tile) == place) faces.fill(tile->value);
     }
     return faces;
   }
 
  private:
   using Place = std::pair<int, Vec3i>;
+  static Place place_of(const VdbTile<int32_t>& tile) { return {tile.side, tile.first}; }
 
   VdbTree<int32_t> tree_;
-  std::map<Place, int32_t, std::less<>, PageAllocator<std::pair<const Place, int32_t>>> tiles_;
+  Buffer<VdbTile<int32_t>> tiles_;
 };
 
 // Decodes a leaf into a brick that has room for its active values. Returns false, and leaves it to

@@ -1,5 +1,8 @@
 #include "io/field/sparse/vdb_tree.hpp"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <algorithm>
 #include <set>
 #include <tuple>
@@ -11,6 +14,8 @@ namespace sdfbake {
 namespace {
 
 constexpr uint64_t kWindowBytes = uint64_t{64} << 10;
+
+uint64_t digest_of(const BrickMask& mask) { return XXH3_64bits(&mask, sizeof mask); }
 
 // Leaves are sorted by this.
 auto place_in_walk(Vec3i first) {
@@ -105,7 +110,8 @@ void VdbTree<T>::walk_node(Vec3i first, const AddTile& add_tile) {
     if constexpr (kIsUpper) {
       walk_node<kBlockBricks>(place(n), add_tile);
     } else {
-      leaves_.push_back({place(n), cursor_.get<BrickMask>().count(), 0});
+      const auto mask = cursor_.get<BrickMask>();
+      leaves_.push_back({place(n), mask.count(), digest_of(mask), 0});
     }
   });
 }
@@ -140,7 +146,7 @@ template <class T>
 VdbLeafHead<T> VdbTree<T>::get_head(BufferedCursor& cursor, const VdbLeaf& leaf) const {
   cursor.seek(leaf.offset);
   const auto active = cursor.get<BrickMask>();
-  if (active.count() != leaf.active_count) {
+  if (active.count() != leaf.active_count || digest_of(active) != leaf.mask_digest) {
     fail_damaged_vdb(cursor.file(), "a leaf's two masks differ");
   }
   return {values_.get_head(cursor, active, background_), active};

@@ -20,6 +20,7 @@ struct VdbTile {
 struct VdbLeaf {
   Vec3i first;
   int active_count;
+  uint64_t mask_digest;  // the file has its mask twice
   uint64_t offset;
 };
 

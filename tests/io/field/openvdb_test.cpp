@@ -478,6 +478,18 @@ TEST_F(OpenVdb, HasItsOtherTransformsRefusedByName) {
   EXPECT_HOLDS(failure_with([](auto& map) { map.postScale({-1, 1, 1}); }), "mirrors");
 }
 
+TEST_F(OpenVdb, HasALeafRefusedWhoseTwoMasksDiffer) {
+  const fs::path path = save({level_set()});
+  std::string mask(sizeof(BrickMask), '\0');
+  mask[10] = 1 << 3;  // the sample (1, 2, 3)
+  std::string bytes = contents_of(path);
+  const size_t second = bytes.rfind(mask);
+  ASSERT_NE(second, std::string::npos);
+  bytes[second + 10] = 1 << 4;
+  overwrite(path, bytes);
+  EXPECT_HOLDS(failure_of([&] { load_field(path); }), "two masks differ");
+}
+
 TEST_F(OpenVdb, CannotCrashUsWithADamagedFile) {
   const fs::path path = store("a.vdb", balls(layout_for({{0, 0, 0}, {20, 20, 20}}, 1)));
   const std::string whole = contents_of(path);
