@@ -160,7 +160,10 @@ class Batch {
   }
 
   void log_summary(double seconds) {
-    for (const std::string& line : review_.lines()) log_info(line);
+    // A log without warnings keeps the shape that scripts know: a line a mesh, and the summary.
+    if (shows_progress_ || !review_.has_only_failures()) {
+      for (const std::string& line : review_.lines()) log_info(line);
+    }
     std::string text = fmt::format("{} {}", counts_[Status::kOk], work_.done);
     if (const size_t count = counts_[Status::kSkipped]) text += fmt::format(", {} skipped", count);
     if (const size_t count = counts_[Status::kDifferent]) {

@@ -51,7 +51,7 @@ void Review::add(const std::string& name, const Report& report) {
     const auto* trouble = std::ranges::find(kTroubles, warning.kind, &Trouble::kind);
     if (trouble == kTroubles.end()) continue;
     add_to(trouble->words + advice_in(warning.message), name);
-    needs_look = true;
+    needs_look = has_warnings_ = true;
   }
   meshes_ += needs_look ? 1 : 0;
 }

@@ -14,6 +14,7 @@ class Review {
 
   // A heading, and a line for each trouble with the option that helps; nothing if all is well.
   std::vector<std::string> lines() const;
+  bool has_only_failures() const { return !has_warnings_; }
 
  private:
   struct Group {
@@ -25,6 +26,7 @@ class Review {
 
   std::vector<Group> groups_;
   size_t meshes_ = 0;
+  bool has_warnings_ = false;
 };
 
 }  // namespace sdfbake

@@ -51,10 +51,28 @@ def test_folder_gives_the_bytes_of_baking_one_by_one(sdfbake, folder, backend):
 def test_log_has_a_plain_line_for_each_mesh_and_a_summary(sdfbake, folder):
     write_broken("in/broken.obj")
     lines = sdfbake(folder, *SMALL, code=3).stderr.splitlines()
-    assert len(lines) == len(NAMES) + 4
-    assert lines[-3:-1] == ["1 mesh needs a look:", "  failed: broken.obj"]
+    assert len(lines) == len(NAMES) + 2
     assert lines[0].startswith("[1/9] in/-dash.obj -> in/-dash.vdb: ")
     assert lines[-1].startswith("8 baked, 1 failed")
+
+
+def on_a_terminal(command):
+    screen, terminal = pty.openpty()
+    shown = b""
+    with subprocess.Popen(command, stderr=terminal, env={**os.environ, "TERM": "xterm"}):
+        os.close(terminal)
+        with contextlib.suppress(OSError):  # how a terminal says that its other end has closed
+            while text := os.read(screen, 4096):
+                shown += text
+    os.close(screen)
+    return shown
+
+
+def test_failures_are_listed_again_on_a_terminal_or_beside_warnings(sdfbake, folder):
+    write_broken("in/broken.obj")
+    assert b"1 mesh needs a look:\r\n  failed: broken.obj\r\n" in on_a_terminal(sdfbake.command(folder, *SMALL))
+    write_box("in/open.obj", faces=5)
+    assert "2 meshes need a look:\n  failed: broken.obj\n" in sdfbake(folder, *SMALL, code=3).stderr
 
 
 def test_batch_ends_with_the_meshes_that_need_a_look(sdfbake):
@@ -85,14 +103,7 @@ def test_batch_ends_with_the_meshes_that_need_a_look(sdfbake):
 )
 def test_terminal_gets_a_progress_bar(sdfbake, folder, arguments, label):
     sdfbake(BRACKET, "-o", "a.vdb", *SMALL)
-    screen, terminal = pty.openpty()
-    shown = b""
-    with subprocess.Popen(sdfbake.command(*arguments), stderr=terminal, env={**os.environ, "TERM": "xterm"}):
-        os.close(terminal)
-        with contextlib.suppress(OSError):  # how a terminal says that its other end has closed
-            while text := os.read(screen, 4096):
-                shown += text
-    os.close(screen)
+    shown = on_a_terminal(sdfbake.command(*arguments))
     assert b"\r[####" in shown
     assert label in shown
     assert shown.rfind(b"\r\x1b[K") > shown.rfind(b"\r["), "the bar is wiped at the end"
