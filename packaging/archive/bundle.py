@@ -28,8 +28,8 @@ GLIBC = {
 
 # The packages whose code is in our own programs, as headers or static libraries.
 COMPILED_IN = {
-    *("cli11", "fast_float", "font-ttf-dejavu-sans-mono", "libboost-headers", "nlohmann_json", "xxhash"),
-    *("cccl", "cuda-cudart-static_linux-64"),
+    *("cli11", "fast_float", "font-ttf-dejavu-sans-mono", "libboost-headers", "nlohmann_json"),
+    *("spdlog", "xxhash", "cccl", "cuda-cudart-static_linux-64"),
 }
 # GCC's runtime has only the exception to its licence. The linker's package has the licence itself.
 GCC_LICENCE = "ld_impl_linux-64", "COPYING3"
