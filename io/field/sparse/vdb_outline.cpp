@@ -91,7 +91,8 @@ std::optional<size_t> descriptor_around(std::string_view bytes, size_t type, siz
     return length <= longest_text && at <= bytes.size() &&
            bytes.substr(at - length, length).find('\0') == std::string_view::npos;
   };
-  if (!skip_text() || !skip_text()) return {};
+  if (!skip_text()) return {};  // the type
+  if (!skip_text()) return {};  // the parent's key
   at += sizeof(VdbOffsets) + 2 * kNumber;
   if (number_at(at - 2 * kNumber) > (kVdbZip | kVdbActiveOnly | kVdbBlosc)) return {};
   const bool has_metadata = number_at(at - kNumber) > 0;

@@ -27,8 +27,9 @@ struct Choice {
 void put_in_order(std::vector<VdbGrid>& grids) {
   if (grids.empty() || !grids[0].end_offset) return;
   constexpr char kBeforeNumber = '\x1e';  // which tells apart the keys of grids with one name
-  std::ranges::stable_sort(grids, {}, [](const VdbGrid& grid) {
-    return std::string_view(grid.key).substr(0, grid.key.find(kBeforeNumber));
+  std::ranges::sort(grids, {}, [](const VdbGrid& grid) {
+    return std::pair(std::string_view(grid.key).substr(0, grid.key.find(kBeforeNumber)),
+                     grid.metadata_offset);
   });
 }
 
@@ -58,7 +59,7 @@ Choice choose(const VdbOutline& outline, const InputFile& file) {
 }
 
 // An instance has a transform and metadata of its own, and another grid's tree.
-const VdbGrid& tree_owner(const VdbGrid& grid, const VdbOutline& outline, const InputFile& file) {
+VdbGrid tree_owner(const VdbGrid& grid, const VdbOutline& outline, const InputFile& file) {
   if (grid.parent_key.empty()) return grid;
   const auto parent = std::ranges::find(outline.grids, grid.parent_key, &VdbGrid::key);
   if (parent == outline.grids.end() || !parent->parent_key.empty() ||
@@ -213,7 +214,7 @@ FileContent read_chosen_grid(const ReadRequest& request) {
   put_in_order(outline.grids);
   const Choice choice = choose(outline, file);
   const VdbGrid& grid = *choice.values;
-  const VdbGrid& owner = tree_owner(grid, outline, file);
+  const VdbGrid owner = tree_owner(grid, outline, file);
   const AffineMap map = map_of(grid, file);
   VdbTree<float> tree(file, owner);
   NodeReader reader({.map = map,

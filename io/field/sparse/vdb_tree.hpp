@@ -35,7 +35,7 @@ class VdbTree {
  public:
   using AddTile = std::function<void(const VdbTile<T>&)>;
 
-  // `grid` has a tree of its own, and an element_of. It and the file outlive this.
+  // `grid` has a tree of its own, and an element_of.
   VdbTree(const InputFile& file, const VdbGrid& grid);
 
   T background() const { return background_; }
@@ -63,7 +63,7 @@ class VdbTree {
   void walk_leaves();
 
   BufferedCursor cursor_;
-  const VdbGrid& grid_;
+  VdbGrid grid_;
   VdbValues<T> values_;
   T background_;
   Buffer<VdbLeaf> leaves_;
