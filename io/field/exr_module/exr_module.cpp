@@ -152,6 +152,18 @@ Imf::Header header_in(Source& source) {
   return header;
 }
 
+std::unique_ptr<Imf::InputFile> file_in(Source& source) {
+#if OPENEXR_VERSION_MAJOR * 100 + OPENEXR_VERSION_MINOR >= 303
+  // These print each error as well as throwing it, unless they are given a handler.
+  Imf::ContextInitializer settings;
+  settings.setInputStream(&source).strictHeaderValidation(false);
+  settings.setErrorHandler([](exr_const_context_t, exr_result_t, const char*) {});
+  return std::make_unique<Imf::InputFile>(source.fileName(), settings, kNoThreads);
+#else
+  return std::make_unique<Imf::InputFile>(source, kNoThreads);
+#endif
+}
+
 ExrReader open(const ExrModule::ReadAt& read_at,
                const std::function<void(const ExrImage&)>& check) {
   struct State {
@@ -170,7 +182,7 @@ ExrReader open(const ExrModule::ReadAt& read_at,
     if (type == Imf::UINT) throw std::runtime_error("The image holds integers, not distances.");
     image = {size.x + 1, size.y + 1, type == Imf::HALF};
     check(image);
-    state->file = std::make_unique<Imf::InputFile>(state->source, kNoThreads);
+    state->file = file_in(state->source);
   });
   return {image, [state](int64_t first_row, int64_t rows, float* values) {
             state->source.failure.throw_after([&] {
