@@ -21,9 +21,11 @@ def reader_for(format_name: str) -> Callable[[Link, str, bytes], None]:
     try:
         read: Callable[[Link, str, bytes], None] = importlib.import_module(f".{format_name.lower()}", __package__).read
     except ImportError as error:
+        words = [sys.executable, "-m", "pip", "install", "--upgrade", "--target", folder, wheel]
+        install = importlib.import_module("shlex").join(words)  # slow to import, so not above
         raise Refusal(
             f"reading {format_name} needs the Python package {wheel}, which cannot be loaded: {error}",
-            f"run `{sys.executable} -m pip install --upgrade --target {folder} {wheel}`",
+            f"run `{install}`, or if this is the archive, unpack it again",
             MACHINE_FAULT,
         ) from error
     return read
