@@ -97,7 +97,7 @@ Estimate estimate_bake(const MeshMeasures& mesh, const Box<double>& mesh_voxels,
   const bool is_clustered = shape.edge_length < 6 * shape.triangles;
   const double of_a_pair = is_clustered ? 110 : 160;
   const double searched = plan.search ? estimate.bricks * kBrickSamples : 0;
-  const double search_work = searched * (35 + 1.1 * std::sqrt(shape.triangles));
+  const double search_work = searched * (22 + 0.72 * std::sqrt(shape.triangles));
   estimate.cpu_seconds = 1e-9 * (pairs * of_a_pair + estimate.bricks * 3000 + search_work);
   estimate.gpu_seconds = 1e-9 * (1e6 + shape.triangles * 10 + estimate.active_voxels * 0.4 +
                                  search_work / kCoresPerGpu);
