@@ -50,6 +50,7 @@ Joined join_patches(Triangles triangles, const Edges& edges) {
     return found;
   });
   std::vector<uint32_t> firsts;
+  firsts.reserve(roots.size());
   for (const Buffer<uint32_t>& found : roots)
     firsts.push_back(std::exchange(joined.patches.count, joined.patches.count + found.size()));
   if (joined.patches.count > 1) {
