@@ -19,6 +19,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -95,8 +96,9 @@ int rename(const char* from, const char* to) { return renameat2(AT_FDCWD, from, 
 
 pid_t getpid(void) { return getenv("STAND_IN_TWINS") ? 1 : REAL(getpid)(); }
 
+// AddressSanitizer reads the clock within malloc and free, where dlsym must not be called.
 int clock_gettime(clockid_t clock, struct timespec* now) {
-  const int result = REAL(clock_gettime)(clock, now);
+  const int result = (int)syscall(SYS_clock_gettime, clock, now);
   if (clock != CLOCK_REALTIME) return result;
   if (getenv("STAND_IN_TWINS")) *now = (struct timespec){number("STAND_IN_TWINS"), 0};
   now->tv_sec += number("STAND_IN_HOURS") * 3600;
