@@ -5,20 +5,34 @@
 
 namespace sdfbake {
 
-// atan2(y, x) / 2 pi within 2e-6, from operations that round the same way everywhere. The
-// coefficients are those of Abramowitz and Stegun, 4.4.47.
+// The three steps of `turns`.
 template <class T>
-SDFBAKE_SHARED T turns(T y, T x) {
+SDFBAKE_SHARED T octant_tangent(T y, T x) {
   const T run = std::abs(x);
   const T rise = std::abs(y);
-  const T t = lesser(run, rise) / greater(greater(run, rise), std::numeric_limits<T>::min());
+  return lesser(run, rise) / greater(greater(run, rise), std::numeric_limits<T>::min());
+}
+
+// The coefficients are those of Abramowitz and Stegun, 4.4.47.
+template <class T>
+SDFBAKE_SHARED T octant_turns(T t) {
   const T s = t * t;
   const T series = T(0.9998660) + s * (T(-0.3302995) +
                                        s * (T(0.1801410) + s * (T(-0.0851330) + s * T(0.0208351))));
-  const T octant = t * series * T(0.15915494309189535);
-  const T quadrant = rise > run ? T(0.25) - octant : octant;
+  return t * series * T(0.15915494309189535);
+}
+
+template <class T>
+SDFBAKE_SHARED T unfolded_turns(T octant, T y, T x) {
+  const T quadrant = std::abs(y) > std::abs(x) ? T(0.25) - octant : octant;
   const T half = x < 0 ? T(0.5) - quadrant : quadrant;
   return y < 0 ? -half : half;
+}
+
+// atan2(y, x) / 2 pi within 2e-6, from operations that round the same way everywhere.
+template <class T>
+SDFBAKE_SHARED T turns(T y, T x) {
+  return unfolded_turns(octant_turns(octant_tangent(y, x)), y, x);
 }
 
 template <class T>
@@ -28,16 +42,30 @@ struct SolidAngle {
   int delicate;  // 0 or 1; a bool here stops GCC from vectorising
 };
 
-// Van Oosterom and Strackee's formula; the corners are relative to the point.
+// Van Oosterom and Strackee's formula: half the solid angle is atan2(volume, spread).
 template <class T>
-SDFBAKE_SHARED SolidAngle<T> solid_angle(Vec3<T> a, Vec3<T> b, Vec3<T> c) {
+struct HalfAngle {
+  T volume, spread, scale;
+
+  SDFBAKE_SHARED int delicate() const {
+    return greater(std::abs(volume), spread) <= scale * T(2e-4) ? 1 : 0;
+  }
+};
+
+// The corners are relative to the point.
+template <class T>
+SDFBAKE_SHARED HalfAngle<T> half_angle(Vec3<T> a, Vec3<T> b, Vec3<T> c) {
   const T la = length(a);
   const T lb = length(b);
   const T lc = length(c);
   const T scale = la * lb * lc;
-  const T volume = dot(a, cross(b, c));
-  const T spread = scale + dot(a, b) * lc + dot(b, c) * la + dot(c, a) * lb;
-  return {turns(volume, spread), greater(std::abs(volume), spread) <= scale * T(2e-4) ? 1 : 0};
+  return {dot(a, cross(b, c)), scale + dot(a, b) * lc + dot(b, c) * la + dot(c, a) * lb, scale};
+}
+
+template <class T>
+SDFBAKE_SHARED SolidAngle<T> solid_angle(Vec3<T> a, Vec3<T> b, Vec3<T> c) {
+  const HalfAngle<T> angle = half_angle(a, b, c);
+  return {turns(angle.volume, angle.spread), angle.delicate()};
 }
 
 // An edge's end relative to the point. Right above or below it, the ray's tiny shift is made real.

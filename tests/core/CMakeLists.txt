@@ -1,6 +1,7 @@
 add_unit_tests(sdfbake_core_tests
   SOURCES
     backend_test.cpp
+    cpu/packet_terms_test.cpp
     distance_test.cpp
     harness.cpp
     option_test.cpp
@@ -13,6 +14,8 @@ add_unit_tests(sdfbake_core_tests
     solid/solid_test.cpp
     surface/losses_test.cpp
   LIBRARIES sdfbake_api)
+# Its header has the loop hints that only the kernels are built to follow.
+set_source_files_properties(cpu/packet_terms_test.cpp PROPERTIES COMPILE_OPTIONS -Wno-unknown-pragmas)
 
 # Those that bake nothing, by the folder that they test.
 add_unit_tests(core_part_tests

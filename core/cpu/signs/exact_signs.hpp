@@ -3,26 +3,20 @@
 #pragma once
 
 #include <algorithm>
-#include <vector>
 
 #include "core/cpu/signs/brick_windings.hpp"
+#include "core/cpu/signs/packet_terms.hpp"
 #include "core/cpu/signs/settle_lanes.hpp"
 
 namespace sdfbake {
-
-// Any eight samples of a packet.
-struct SomeLanes {
-  static constexpr int kEach = 8;
-  int lanes[kEach];
-  SDFBAKE_SHARED int lane(int i) const { return lanes[i]; }
-};
 
 class ExactSigner {
  public:
   // What the shared sum may be off by, beyond its bound.
   static constexpr float kRounding = 7e-4F;
 
-  SDFBAKE_SHARED ExactSigner(const BakeJob& job, BrickWindings& brick) : job_(job), brick_(brick) {}
+  SDFBAKE_SHARED ExactSigner(const BakeJob& job, BrickWindings& brick)
+      : job_(job), brick_(brick), terms_(job.caps) {}
 
   // `may_settle` is false if the unclear samples' packets are known not to.
   SDFBAKE_SHARED void decide_unclear(bool may_settle) {
@@ -33,27 +27,24 @@ class ExactSigner {
       wanted |= unclear_lanes[packet] != 0 ? 1U << packet : 0;
     }
     const SettleLanes::Results settled = may_settle ? settle(wanted) : SettleLanes::all_unsettled();
-    for (; wanted != 0; wanted &= wanted - 1) {
-      const int packet = lowest_bit(wanted);
-      const uint64_t unclear = unclear_lanes[packet];
+    for (uint32_t rest = wanted; rest != 0; rest &= rest - 1) {
+      const int packet = lowest_bit(rest);
+      if (!settled[packet].settled()) continue;
+      wanted ^= 1U << packet;
       const Vec3i first = brick_.first + packet_offset(packet);
-      const OutsideCounts outside = settled[packet];
-      if (!outside.settled()) {
-        wind(first, unclear);
-        continue;
-      }
-      for (uint64_t rest = unclear; rest != 0; rest &= rest - 1) {
-        brick_.decide(sample_number(first + lane_offset(__builtin_ctzll(rest))), outside);
+      for (uint64_t lanes = unclear_lanes[packet]; lanes != 0; lanes &= lanes - 1)
+        brick_.decide(sample_number(first + lane_offset(__builtin_ctzll(lanes))), settled[packet]);
+    }
+    for (float tolerance = kFirstTolerance; wanted != 0; tolerance *= kRefinement) {
+      terms_.walk(brick_.first, wanted, tolerance);
+      for (uint32_t rest = wanted; rest != 0; rest &= rest - 1) {
+        const int packet = lowest_bit(rest);
+        if (wind(packet, unclear_lanes[packet])) wanted ^= 1U << packet;
       }
     }
   }
 
  private:
-  struct Term {
-    uint32_t index;  // of a node, or of a leaf's first cap
-    uint32_t caps;   // 0 for a node
-  };
-
   // What the brick settles on, or else each of some packets.
   SDFBAKE_SHARED SettleLanes::Results settle(uint32_t packets) const {
     for (int side = kBrickSide;; side = kPacketSide) {
@@ -95,88 +86,61 @@ class ExactSigner {
     return (high - low) / 2 - kRounding;
   }
 
-  // These two are sum_caps, with one walk of the tree for any number of sums.
-  SDFBAKE_SHARED float list_terms(Vec3i first, float tolerance) {
-    const CapTreeView& tree = job_.caps;
-    terms_.clear();
-    return walk_caps(
-        tree, first.as<float>() + 1.5F, kPacketRadius, tolerance,
-        [&](const CapNode& node, float /*gap*/)
-            SDFBAKE_INLINE { terms_.push_back({static_cast<uint32_t>(&node - tree.nodes), 0}); },
-        [&](const Cap* caps, uint32_t count)
-            SDFBAKE_INLINE { terms_.push_back({static_cast<uint32_t>(caps - tree.caps), count}); },
-        [] { return false; });
-  }
-
-  SDFBAKE_SHARED void sum_terms(Vec3i first, const SomeLanes& lanes, float* __restrict sums) const {
-    const LaneOffsets<SomeLanes> offsets({0, 0, 0}, lanes);
-    std::fill_n(sums, SomeLanes::kEach, 0.0F);
-    for (const Term term : terms_) {
-      for (uint32_t i = 0; i < term.caps; ++i)
-        add_cap(job_.caps.caps[term.index + i], first, lanes, offsets, sums);
-      if (term.caps > 0) continue;
-      const CapNode node = job_.caps.nodes[term.index];
-      const Vec3f centre = node.centre - first.as<float>();
+  // One round of wind_packet, for only the samples whose side or whose doubt the quick sum cannot
+  // foretell. Returns false if it takes a finer round.
+  SDFBAKE_SHARED bool wind(int packet, uint64_t unclear) {
+    const Vec3i first = brick_.first + packet_offset(packet);
+    const float error = terms_.choose(packet);
+    const float doubtful = error > kSlack ? 2 * error - kSlack + kRounding : -kFar;
+    int lanes[kPacketSamples + SomeLanes::kEach] = {};
+    int count = 0;
+    for (int lane = 0; lane < kPacketSamples; ++lane) {
+      const float margin = brick_.margins[sample_number(first + lane_offset(lane))];
+      const bool is_open = (unclear >> lane & 1) != 0 && !(margin > error + kRounding);
+      lanes[count] = lane;
+      count += static_cast<int>(is_open) | static_cast<int>(margin <= doubtful);
+    }
+    // Those nearest the threshold come first: one doubt is enough to go on to a finer sum.
+    const auto number_of = [&](int lane) { return sample_number(first + lane_offset(lane)); };
+    if (error > kSlack)
+      std::ranges::sort(lanes, lanes + count, {},
+                        [&](int lane) { return brick_.margins[number_of(lane)]; });
+    alignas(32) float sums[kPacketSamples];
+    bool doubt = false;
+    for (int begin = 0; begin < count; begin += SomeLanes::kEach) {
+      if (doubt && brick_.errors[number_of(lanes[begin])] < 1.5F * error) {
+        count = begin;
+        break;
+      }
+      SomeLanes some;
       for (int i = 0; i < SomeLanes::kEach; ++i)
-        sums[i] += dipole_winding(node, centre - offsets[i]);
+        some.lanes[i] = lanes[lesser(begin + i, count - 1)];
+      terms_.sum(some, sums + begin);
+      for (int i = begin; i < lesser(count, begin + SomeLanes::kEach); ++i) {
+        doubt = doubt || in_doubt(sums[i], brick_.counts[number_of(lanes[i])], error);
+      }
     }
-  }
-
-  // wind_packet, for only the samples whose side or whose doubt the quick sum cannot foretell.
-  SDFBAKE_SHARED void wind(Vec3i first, uint64_t unclear) {
-    for (float tolerance = kFirstTolerance;; tolerance *= kRefinement) {
-      const float error = list_terms(first, tolerance);
-      const float doubtful = error > kSlack ? 2 * error - kSlack + kRounding : -kFar;
-      int lanes[kPacketSamples + SomeLanes::kEach] = {};
-      int count = 0;
-      for (int lane = 0; lane < kPacketSamples; ++lane) {
-        const float margin = brick_.margins[sample_number(first + lane_offset(lane))];
-        const bool is_open = (unclear >> lane & 1) != 0 && !(margin > error + kRounding);
-        lanes[count] = lane;
-        count += static_cast<int>(is_open) | static_cast<int>(margin <= doubtful);
-      }
-      // Those nearest the threshold come first: one doubt is enough to go on to a finer sum.
-      const auto number_of = [&](int lane) { return sample_number(first + lane_offset(lane)); };
-      if (error > kSlack)
-        std::ranges::sort(lanes, lanes + count, {},
-                          [&](int lane) { return brick_.margins[number_of(lane)]; });
-      alignas(32) float sums[kPacketSamples];
-      bool doubt = false;
-      for (int begin = 0; begin < count; begin += SomeLanes::kEach) {
-        if (doubt && brick_.errors[number_of(lanes[begin])] < 1.5F * error) {
-          count = begin;
-          break;
-        }
-        SomeLanes some;
-        for (int i = 0; i < SomeLanes::kEach; ++i)
-          some.lanes[i] = lanes[lesser(begin + i, count - 1)];
-        sum_terms(first, some, sums + begin);
-        for (int i = begin; i < lesser(count, begin + SomeLanes::kEach); ++i) {
-          doubt = doubt || in_doubt(sums[i], brick_.counts[number_of(lanes[i])], error);
-        }
-      }
-      if (doubt) {
-        for (int i = 0; i < count; ++i) {
-          const int n = number_of(lanes[i]);
-          const float winding = static_cast<float>(brick_.counts[n]) - sums[i];
-          const float margin = std::abs(std::abs(winding) - kInsideFrom) - error - kRounding;
-          if (!(margin > brick_.margins[n])) continue;
-          brick_.windings[n] = winding;
-          brick_.margins[n] = margin;
-          brick_.errors[n] = error + kRounding;
-        }
-        continue;
-      }
+    if (doubt) {
       for (int i = 0; i < count; ++i) {
-        brick_.decide(number_of(lanes[i]), outside_counts(sums[i], job_.caps.rule));
+        const int n = number_of(lanes[i]);
+        const float winding = static_cast<float>(brick_.counts[n]) - sums[i];
+        const float margin = std::abs(std::abs(winding) - kInsideFrom) - error - kRounding;
+        if (!(margin > brick_.margins[n])) continue;
+        brick_.windings[n] = winding;
+        brick_.margins[n] = margin;
+        brick_.errors[n] = error + kRounding;
       }
-      return;
+      return false;
     }
+    for (int i = 0; i < count; ++i) {
+      brick_.decide(number_of(lanes[i]), outside_counts(sums[i], job_.caps.rule));
+    }
+    return true;
   }
 
   const BakeJob& job_;
   BrickWindings& brick_;
-  std::vector<Term> terms_;
+  PacketTerms terms_;
 };
 
 }  // namespace sdfbake
