@@ -15,6 +15,7 @@ add_library(sdfbake_core STATIC
   mesh/cap_tree.cpp
   mesh/mesh.cpp
   mesh/oriented_tree.cpp
+  mesh/parallel_rays.cpp
   mesh/section.cpp
   mesh/tree_order.cpp
   mesh/triangulate.cpp

@@ -300,7 +300,7 @@ Hit OrientedTree::first_hit(const Ray& ray) const {
   RayTest test(ray, box_);
   walk(test, [&](uint32_t triangle) {
     const Hit hit = meet(ray, triangle);
-    if (hit.t >= first.t) return;
+    if (!hit.is_before(first)) return;
     first = hit;
     test.until = lesser(1.0F, static_cast<float>(hit.t));
   });

@@ -20,6 +20,10 @@ struct Hit {
   double t;
   bool from_behind;
   uint32_t triangle;
+
+  bool is_before(const Hit& other) const {
+    return t < other.t || (t == other.t && triangle < other.triangle);
+  }
 };
 
 // It refers to the points and the triangles.
@@ -28,6 +32,7 @@ class OrientedTree {
   OrientedTree() = default;
   OrientedTree(std::span<const Vec3d> points, std::span<const Triangle> triangles);
 
+  uint32_t count() const { return shape_.items; }
   const Box<double>& box() const { return box_; }
   Corners corners(uint32_t triangle) const { return corners_of(points_, triangles_[triangle]); }
 
@@ -38,6 +43,8 @@ class OrientedTree {
   void cast(const Ray& ray, FunctionRef<void(const Hit&)> visit) const;
   // Its `t` is above 1 if there is none.
   Hit first_hit(const Ray& ray) const;
+  // Of one triangle, likewise.
+  Hit meet(const Ray& ray, uint32_t triangle) const;
 
   // How often the triangles, which have to be closed, wind around a point. Of the triangles around
   // an edge, the point's ray meets exactly one.
@@ -55,7 +62,6 @@ class OrientedTree {
   struct FlatTest;
   template <class Test, class Visit>
   void walk(Test& test, Visit visit) const;
-  Hit meet(const Ray& ray, uint32_t triangle) const;
 
   const Vec3d* points_ = nullptr;
   const Triangle* triangles_ = nullptr;

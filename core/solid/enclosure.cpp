@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
+#include <unordered_map>
 
 #include "core/field/field.hpp"
+#include "core/mesh/parallel_rays.hpp"
 #include "core/support/parallel.hpp"
 
 namespace sdfbake {
@@ -49,11 +50,22 @@ class Sheets {
 
   double size() const { return size_; }
 
+  // Call it with the number of points judged so far, or about to be. Once they have cost about as
+  // much as a grid for each direction would, those are made.
+  void expect(size_t points) {
+    if (!views_.empty() || tree_.count() > lesser<size_t>(2 * points, ParallelRays::kMostTriangles))
+      return;
+    views_.resize(kRays);
+    parallel_for(kRays, 1,
+                 [&](size_t i) { views_[i] = ParallelRays(tree_, directions_[i] * size_); });
+  }
+
   bool enclose(Vec3d point, int most_misses = kMostMisses) const {
     if (!tree_.box().holds(point)) return false;
     int misses = 0;
     for (int i = 0; i < kRays && misses <= most_misses && misses + kRays - i > most_misses; ++i) {
-      const Hit hit = tree_.first_hit({point, directions_[i] * size_});
+      const Hit hit = views_.empty() ? tree_.first_hit({point, directions_[i] * size_})
+                                     : views_[i].first_hit(point);
       misses += hit.t <= 1 && hit.from_behind ? 0 : 1;
     }
     return misses <= most_misses;
@@ -97,10 +109,18 @@ class Sheets {
   OrientedTree tree_;
   double size_;
   std::array<Vec3d, kRays> directions_ = ray_directions();
+  std::vector<ParallelRays> views_;
+};
+
+struct NodeHash {
+  size_t operator()(Vec3i node) const noexcept {
+    return static_cast<size_t>((int64_t{node.x} * 1000003 + node.y) * 1009 + node.z);
+  }
 };
 
 template <class Value>
-using NodeMap = std::map<Vec3i, Value, std::less<>, PageAllocator<std::pair<const Vec3i, Value>>>;
+using NodeMap = std::unordered_map<Vec3i, Value, NodeHash, std::equal_to<>,
+                                   PageAllocator<std::pair<const Vec3i, Value>>>;
 
 Vec3i corner_offset(int corner) { return {corner >> 2, corner >> 1 & 1, corner & 1}; }
 Vec3i axis_step(int axis) { return corner_offset(4 >> axis); }
@@ -108,7 +128,7 @@ Vec3i axis_step(int axis) { return corner_offset(4 >> axis); }
 // A cell is named by its lowest node.
 class Contour {
  public:
-  Contour(const Sheets& sheets, double spacing) : sheets_(sheets), spacing_(spacing) {}
+  Contour(Sheets& sheets, double spacing) : sheets_(sheets), spacing_(spacing) {}
 
   void follow(const std::vector<Seed>& seeds) {
     std::vector<Vec3i> wave;
@@ -125,7 +145,7 @@ class Contour {
         const int corners = corners_inside(cell);
         if (corners == 0xFF) next.push_back(cell + axis_step(0));
         if (corners == 0xFF || corners == 0) continue;
-        cells_.emplace(cell, corners);
+        cells_.emplace_back(cell, corners);
         for (int axis = 0; axis < 3; ++axis) {
           const int low = std::array{0x0F, 0x33, 0x55}[axis];
           const auto is_mixed = [&](int side) {
@@ -141,7 +161,8 @@ class Contour {
 
   // A vertex for each cell on the boundary, and a quad for each edge that crosses it.
   void mesh(std::vector<Vec3d>& vertices, uint32_t first_vertex, Groups& body) {
-    const std::vector<std::pair<Vec3i, int>> cells(cells_.begin(), cells_.end());
+    auto cells = std::move(cells_);
+    std::sort(cells.begin(), cells.end());
     vertices.resize(cells.size());
     std::vector<std::array<int32_t, 3>> faces(cells.size());
     parallel_for(cells.size(), 64, [&](size_t i) {
@@ -176,13 +197,14 @@ class Contour {
   Vec3d position(Vec3i node) const { return node.as<double>() * spacing_ + kShift; }
 
   void judge_corners(const std::vector<Vec3i>& cells) {
-    std::vector<NodeMap<bool>::iterator> fresh;
+    std::vector<NodeMap<bool>::pointer> fresh;
     for (const Vec3i cell : cells) {
       for (int corner = 0; corner < 8; ++corner) {
         const auto [node, is_new] = inside_.try_emplace(cell + corner_offset(corner));
-        if (is_new) fresh.push_back(node);
+        if (is_new) fresh.push_back(&*node);
       }
     }
+    sheets_.expect(inside_.size());
     parallel_for(fresh.size(), 8,
                  [&](size_t i) { fresh[i]->second = sheets_.enclose(position(fresh[i]->first)); });
   }
@@ -223,10 +245,11 @@ class Contour {
     return vertex;
   }
 
-  const Sheets& sheets_;
+  Sheets& sheets_;
   double spacing_;
   NodeMap<bool> inside_;
-  NodeMap<int> cells_;  // on the boundary, with a bit for each corner that is inside
+  Buffer<std::pair<Vec3i, int>>
+      cells_;  // on the boundary, with a bit for each corner that is inside
 };
 
 // Halves a triangle until it is small, and adds the parts that the body is not right behind.
@@ -277,7 +300,7 @@ void drop_backed_sheets(Buffer<Vec3d>& points, Triangles body, double spacing, G
 
 void add_enclosed_space(Buffer<Vec3d>& points, Roles& roles, double thickness) {
   if (roles.sheets.triangles.empty()) return;
-  const Sheets sheets(points, roles.sheets);
+  Sheets sheets(points, roles.sheets);
   std::vector<Seed> seeds = sheets.seeds(thickness);
   if (seeds.empty()) return;
   // Fine enough for most of the gaps, but the work need not grow with the resolution.
