@@ -7,6 +7,7 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
 
 #include "core/cpu/signs/cap_sum.hpp"
@@ -23,6 +24,7 @@ class OpenSigner {
         caps_(has_shortcut_ ? job_.shortcut_caps : job_.caps),
         loose_(caps_, kLooseTolerance, most_near()),
         tight_(caps_, kTightTolerance, 4 * most_near()),
+        terms_(caps_),
         exact_(job_, brick_) {}
 
   // Call it for each cube of eight bricks, before those.
@@ -114,12 +116,20 @@ class OpenSigner {
       packets.put(packet,
                   cell_at(brick_.first + packet_offset(packet), kPacketSide).within(job_.box));
     const SettleLanes::Results settled = packets.settle(job_.caps);
+    uint32_t unsettled = 0;
+    for (int packet = 0; packet < kBrickPackets; ++packet)
+      unsettled |= settled[packet].settled() ? 0 : 1U << packet;
+    terms_.walk(brick_.first, unsettled, 4 * kFirstTolerance);
     for (int packet = 0; packet < kBrickPackets; ++packet) {
       const Vec3i first = brick_.first + packet_offset(packet);
       const OutsideCounts outside = settled[packet];
       alignas(64) float sums[kPacketSamples] = {};
-      const float error =
-          outside.settled() ? 0 : sum_caps(caps_, first, 4 * kFirstTolerance, HostLanes(), sums);
+      const float error = terms_.choose(packet);
+      for (int lane = 0; !outside.settled() && lane < kPacketSamples; lane += SomeLanes::kEach) {
+        SomeLanes some;
+        std::iota(some.lanes, some.lanes + SomeLanes::kEach, lane);
+        terms_.sum(some, sums + lane);
+      }
       for (int lane = 0; lane < kPacketSamples; ++lane) {
         const int n = sample_number(first + lane_offset(lane));
         brick_.judge(n, sums[lane], error + ExactSigner::kRounding);
@@ -147,6 +157,7 @@ class OpenSigner {
   const CapTreeView& caps_;  // of the quick sums
   NestedSums loose_, tight_;
   std::optional<float> around_;  // what the cube of eight bricks settled on
+  PacketTerms terms_;
   BrickWindings brick_;
   ExactSigner exact_;
 };
