@@ -115,9 +115,9 @@ Estimate with_caps(Estimate estimate, const CapTree& caps) {
   if (caps.caps.empty()) return estimate;
   const double area_voxels = 4 * std::numbers::pi * caps.nodes[1].area;
   // How many packets come near the threshold is not known, so this may be five times off.
-  const double seconds = 12e-9 * lesser(area_voxels, 32 * estimate.bricks) * terms_of_a_sum(caps);
-  estimate.cpu_seconds += seconds;
-  estimate.gpu_seconds += seconds / kCoresPerGpu;
+  const double terms = lesser(area_voxels, 32 * estimate.bricks) * terms_of_a_sum(caps);
+  estimate.cpu_seconds += 8e-9 * terms;
+  estimate.gpu_seconds += 12e-9 * terms / kCoresPerGpu;
   return estimate;
 }
 
