@@ -27,6 +27,10 @@ _sdfbake() {
     *)
       if [[ $word == -* ]]; then
         choices=$("${program//\\/}" "$subcommand" --help 2>/dev/null | grep -oE -- '--[a-z][a-z-]*' | sort -u)
+        # These are refused without --solid, which only remesh implies.
+        if [[ $subcommand != remesh && " ${COMP_WORDS[*]} " != *" --solid "* ]]; then
+          choices=$(grep -vE -- '--fill-cavities|--thickness' <<<"$choices")
+        fi
       elif ((COMP_CWORD == 1)); then
         choices=$subcommands
       fi

@@ -195,7 +195,9 @@ def test_sample_meshes_come_from_their_script(tmp_path):
     ("line", "offered"),
     [
         ("pre", "preview"),
-        ("a.obj --fill-h", "--fill-holes"),
+        ("a.obj --fill", "--fill-holes"),
+        ("a.obj --solid --fill-c", "--fill-cavities"),
+        ("remesh --thickness-", "--thickness-voxels"),
         ("diff --tol", "--tolerance"),
         ("--backend r", "reference"),
         ("--json diff --tol", "--tolerance"),
