@@ -26,7 +26,7 @@ if(IMATH_LIBRARY)
 endif()
 
 add_unit_tests(field_io_tests
-  SOURCES formats_test.cpp openvdb_test.cpp
+  SOURCES formats_test.cpp vdb_read_test.cpp vdb_write_test.cpp
   LIBRARIES sdfbake_test_fields sdfbake_openvdb ZLIB::ZLIB)
 
 # Some builds of OpenVDB, such as conda-forge's, come without NanoVDB. Its headers alone will do:
@@ -39,9 +39,11 @@ else()
   add_test(NAME NanoVdb COMMAND "${CMAKE_COMMAND}" -E echo "no NanoVDB headers")
   set_tests_properties(NanoVdb PROPERTIES SKIP_REGULAR_EXPRESSION "no NanoVDB")
 endif()
-# These two take long to compile, and spend their time in code that is not ours.
-set_source_files_properties(nanovdb_test.cpp openvdb_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
+# These take long to compile, and spend their time in code that is not ours.
+set_source_files_properties(nanovdb_test.cpp vdb_read_test.cpp vdb_write_test.cpp
+  PROPERTIES COMPILE_OPTIONS -O1)
 if(SDFBAKE_SANITIZE MATCHES undefined)
   # OpenVDB uses oneTBB's hash map, which casts the marker 3 to a pointer to a node.
-  set_property(SOURCE openvdb_test.cpp APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=alignment)
+  set_property(SOURCE vdb_read_test.cpp vdb_write_test.cpp
+    APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=alignment)
 endif()

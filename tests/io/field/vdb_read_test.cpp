@@ -1,7 +1,5 @@
-// OpenVDB reads what we write, and we read what it writes.
+// We read what OpenVDB writes.
 #include <openvdb/io/Stream.h>
-#include <openvdb/openvdb.h>
-#include <openvdb/tools/Diagnostics.h>
 
 #include <array>
 #include <cstring>
@@ -9,7 +7,7 @@
 #include <sstream>
 
 #include "io/field/sparse/node_reader.hpp"
-#include "tests/fields.hpp"
+#include "tests/io/field/openvdb_fixture.hpp"
 #include "tests/io/field/random_vdb.hpp"
 #include "tests/samples.hpp"
 
@@ -20,23 +18,8 @@ namespace fs = std::filesystem;
 using openvdb::Coord;
 using openvdb::FloatGrid;
 
-class OpenVdb : public FolderTest {
+class OpenVdbWriter : public OpenVdbTest {
  protected:
-  OpenVdb() { openvdb::initialize(); }
-
-  static openvdb::GridPtrVec load(const fs::path& path, bool delayed = false) {
-    openvdb::io::File file(path.string());
-    file.open(delayed);
-    return *file.getGrids();
-  }
-  static FloatGrid::Ptr load_floats(const fs::path& path, bool delayed = false) {
-    return openvdb::gridPtrCast<FloatGrid>(load(path, delayed).at(0));
-  }
-  fs::path save(const openvdb::GridPtrVec& grids) const {
-    openvdb::io::File((folder_ / "theirs.vdb").string()).write(grids);
-    return folder_ / "theirs.vdb";
-  }
-
   fs::path stream(const openvdb::GridPtrVec& grids) const {
     std::ostringstream bytes;
     openvdb::io::Stream(bytes).write(grids);
@@ -155,135 +138,9 @@ class OpenVdb : public FolderTest {
     grid->tree().setValue({1, 2, 3}, -0.5);
     return grid;
   }
-
-  // Inactive samples hold the background, whichever side is the narrower.
-  static void expect_same(const FloatGrid& grid, const SparseField& field) {
-    EXPECT_EQ(grid.activeVoxelCount(), count_active(field));
-    EXPECT_EQ(grid.background(), field.background());
-    const auto values = grid.getConstAccessor();
-    const Box<int> box = field.grid.box.grown(1).as<int>();
-    for (const Coord& at :
-         openvdb::CoordBBox(box.low.x, box.low.y, box.low.z, box.high.x, box.high.y, box.high.z)) {
-      const float value = value_at(field, {at.x(), at.y(), at.z()});
-      const bool active = value > -field.inside_limit && value < field.outside_limit;
-      if (values.isValueOn(at) != active ||
-          values.getValue(at) != (active ? value : std::copysign(field.background(), value))) {
-        FAIL() << at << " is " << values.getValue(at) << ", not " << value;
-      }
-    }
-  }
 };
 
-TEST_F(OpenVdb, ReadsEveryCompressionAndPrecisionAtOnceOrDelayed) {
-  for (const bool half : {false, true}) {
-    SparseField field = balls(small_layout({2, 4}));
-    round_for_storage(field, {.half = half});
-    for (const Compression compression :
-         {Compression::kBlosc, Compression::kZip, Compression::kNone}) {
-      const fs::path path = store("a.vdb", field, {.compression = compression});
-      for (const bool delayed : {false, true}) expect_same(*load_floats(path, delayed), field);
-      EXPECT_EQ(load_floats(path)->saveFloatAsHalf(), half);
-    }
-  }
-}
-
-TEST_F(OpenVdb, ReadsLeavesOfEveryLengthAndTexture) {
-  std::mt19937 random(1);
-  for (const uint32_t distinct : {1U, 3U, 40U, 1U << 24}) {
-    for (const bool half : {false, true}) {
-      SparseField field =
-          sampled(layout_for({{0, 0, 0}, {8 * 513 - 1, 7, 7}}, 1), [&](Index3 index) {
-            const double value = (1.0 + static_cast<double>(random() % distinct)) / (distinct + 1);
-            return TestSample{sample_number(index) < index.x / 8 ? static_cast<float>(value) : 3};
-          });
-      round_for_storage(field, {.half = half});
-      expect_same(*load_floats(store("a.vdb", field)), field);
-    }
-  }
-}
-
-TEST_F(OpenVdb, ReadsTilesAndInactiveLeavesOfBothSigns) {
-  SparseField field = sparse_oddities();
-  expect_same(*load_floats(store("a.vdb", field)), field);
-  round_for_storage(field, {.half = true});
-  expect_same(*load_floats(store("a.vdb", field), true), field);
-}
-
-TEST_F(OpenVdb, FindsNothingWrongWithTheLevelSet) {
-  for (const double voxel_size : {0.01, 0.1, 0.7, 1.0 / 3, 1.5e-5}) {
-    const SparseField field = balls(layout_for(small_layout().grid.box, voxel_size));
-    const FloatGrid::Ptr grid = load_floats(store("a.vdb", field));
-    EXPECT_EQ(openvdb::tools::checkLevelSet(*grid, 8), "");
-    EXPECT_EQ(grid->voxelSize()[2], voxel_size);
-  }
-}
-
-TEST_F(OpenVdb, AgreesWithTheFilesStatistics) {
-  const FloatGrid::Ptr grid =
-      load_floats(store("a.vdb", balls(small_layout()), {.grid_name = "d\xc3\xa9"}));
-  const openvdb::CoordBBox box = grid->evalActiveVoxelBoundingBox();
-  EXPECT_EQ(grid->getName(), "d\xc3\xa9");
-  EXPECT_EQ(grid->metaValue<openvdb::Vec3i>("file_bbox_min"), box.min().asVec3i());
-  EXPECT_EQ(grid->metaValue<openvdb::Vec3i>("file_bbox_max"), box.max().asVec3i());
-  EXPECT_EQ(grid->metaValue<int64_t>("file_voxel_count"),
-            static_cast<int64_t>(grid->activeVoxelCount()));
-  EXPECT_NEAR(static_cast<double>(grid->metaValue<int64_t>("file_mem_bytes")) /
-                  static_cast<double>(grid->memUsage()),
-              1, 0.01);
-}
-
-TEST_F(OpenVdb, WritesNoSmallerFile) {
-  const fs::path ours = store("a.vdb", balls(layout_for({{-70, -60, -50}, {80, 60, 70}}, 0.1)));
-  EXPECT_LE(fs::file_size(ours), fs::file_size(save(load(ours))) * 103 / 100);
-}
-
-TEST_F(OpenVdb, SeesAUuidThatFollowsTheContent) {
-  const auto uuid = [&](Band band) {
-    openvdb::io::File file(store("a.vdb", balls(small_layout(band))).string());
-    file.open(false);
-    return file.getUniqueTag();
-  };
-  EXPECT_EQ(uuid({3, 3}), uuid({3, 3}));
-  EXPECT_NE(uuid({3, 3}), uuid({3, 4}));
-}
-
-TEST_F(OpenVdb, ReadsFacesAndAnUnsignedClass) {
-  FieldLayout layout = small_layout();
-  layout.has_faces = true;
-  layout.is_signed = false;
-  const SparseField field = balls(layout);
-  const openvdb::GridPtrVec grids = load(store("a.vdb", field));
-  const auto faces = openvdb::findGridByName(grids, "closest_face");
-  EXPECT_EQ(openvdb::findGridByName(grids, "surface")->getGridClass(), openvdb::GRID_UNKNOWN);
-  EXPECT_EQ(faces->activeVoxelCount(), count_active(field));
-  for (auto face = openvdb::gridPtrCast<openvdb::Int32Grid>(faces)->cbeginValueAll(); face;
-       ++face) {
-    const Coord at = face.getCoord();
-    ASSERT_EQ(*face, face_at(field, {at.x(), at.y(), at.z()}));
-  }
-}
-
-TEST_F(OpenVdb, FindsShiftedSamplesByPosition) {
-  const Index3 middle = {(int64_t{5} << 30) - 1000, -(int64_t{1} << 30), 70'000};
-  const SparseField field = sampled(layout_for({middle - 4, middle + 4}, 0.25), [&](Index3 index) {
-    return TestSample{index == middle ? 0.125F : 0.5F};
-  });
-  const FloatGrid::Ptr grid = load_floats(store("a.vdb", field));
-  const Vec3d position = field.grid.position(middle);
-  const Coord at = grid->transform().worldToIndexCellCentered(
-      openvdb::Vec3d(position.x, position.y, position.z));
-  EXPECT_EQ(at, Coord(-1000, 0, 70'000));
-  EXPECT_EQ(grid->tree().getValue(at), 0.125F);
-}
-
-TEST_F(OpenVdb, SavesOurFieldAgainWithoutADifference) {
-  const SparseField field = balls(small_layout({2, 4}));
-  const fs::path path = save(load(store("a.vdb", field)));
-  EXPECT_EQ(hash_of(load_field(path).field), hash_of(field));
-  EXPECT_FALSE(read_record(path));
-}
-
-TEST_F(OpenVdb, HasItsTilesAndOddInactiveValuesRead) {
+TEST_F(OpenVdbWriter, HasItsTilesAndOddInactiveValuesRead) {
   const FloatGrid::Ptr grid = level_set();
   grid->tree().addTile(1, {8, 0, 0}, 1.5, true);
   grid->tree().addTile(2, {128, 0, 0}, -1, true);
@@ -300,7 +157,7 @@ TEST_F(OpenVdb, HasItsTilesAndOddInactiveValuesRead) {
   EXPECT_HOLDS(failure_of([&] { load_field(save({grid})); }), "its tiles cover more than");
 }
 
-TEST_F(OpenVdb, HasEveryEncodingReadAsItReadsThemItself) {
+TEST_F(OpenVdbWriter, HasEveryEncodingReadAsItReadsThemItself) {
   std::mt19937 random(3);
   for (uint32_t compression = 0; compression < 8; ++compression) {  // zip, masks and Blosc
     for (const bool half : {false, true}) {
@@ -311,7 +168,7 @@ TEST_F(OpenVdb, HasEveryEncodingReadAsItReadsThemItself) {
   }
 }
 
-TEST_F(OpenVdb, HasRandomFilesReadAsItReadsThemItself) {
+TEST_F(OpenVdbWriter, HasRandomFilesReadAsItReadsThemItself) {
   const fs::path path = folder_ / "theirs.vdb";
   int compared = 0;
   for (uint32_t seed = 0; seed < 150; ++seed) {
@@ -332,7 +189,7 @@ TEST_F(OpenVdb, HasRandomFilesReadAsItReadsThemItself) {
   EXPECT_GT(compared, 130);
 }
 
-TEST_F(OpenVdb, HasTheLibertiesOfOtherWritersAllowedAsItAllowsThem) {
+TEST_F(OpenVdbWriter, HasTheLibertiesOfOtherWritersAllowedAsItAllowsThem) {
   const auto expect_read_alike = [&](const std::string& bytes) {
     overwrite(folder_ / "a.vdb", bytes);
     const SparseField field = load_field(folder_ / "a.vdb").field;
@@ -363,7 +220,7 @@ TEST_F(OpenVdb, HasTheLibertiesOfOtherWritersAllowedAsItAllowsThem) {
   expect_read_alike(without_suffix.erase(without_suffix.find("_HalfFloat"), 10));
 }
 
-TEST_F(OpenVdb, HasAnInstanceReadWithItsOwnTransform) {
+TEST_F(OpenVdbWriter, HasAnInstanceReadWithItsOwnTransform) {
   const FloatGrid::Ptr original = level_set("twin");
   const FloatGrid::Ptr instance = original->copy();
   original->setGridClass(openvdb::GRID_UNKNOWN);
@@ -378,7 +235,7 @@ TEST_F(OpenVdb, HasAnInstanceReadWithItsOwnTransform) {
   }
 }
 
-TEST_F(OpenVdb, HasEachKindOfLinearMapRead) {
+TEST_F(OpenVdbWriter, HasEachKindOfLinearMapRead) {
   using namespace openvdb::math;
   const openvdb::Vec3d shift(1, -2, 3.5);
   const openvdb::Vec3d scale(0.25);
@@ -401,7 +258,7 @@ TEST_F(OpenVdb, HasEachKindOfLinearMapRead) {
   }
 }
 
-TEST_F(OpenVdb, HasFacesReadThatAreShapedOtherwiseThanTheValues) {
+TEST_F(OpenVdbWriter, HasFacesReadThatAreShapedOtherwiseThanTheValues) {
   const FloatGrid::Ptr grid = level_set();
   for (const int x : {8, 128, 4096, 8192}) grid->tree().setValue({x, 0, 0}, 1);
   const auto faces = openvdb::Int32Grid::create(-1);
@@ -418,7 +275,7 @@ TEST_F(OpenVdb, HasFacesReadThatAreShapedOtherwiseThanTheValues) {
   }
 }
 
-TEST_F(OpenVdb, HasALevelSetFoundInAStreamBehindGridsOfAnyType) {
+TEST_F(OpenVdbWriter, HasALevelSetFoundInAStreamBehindGridsOfAnyType) {
   std::mt19937 random(4);
   openvdb::GridPtrVec grids = {patchwork<FloatGrid>(random)};
   for (const char* type : {"Tree_vec3s_5_4_3", "Tree_bool_5_4_3", "Tree_ptdataidx32_5_4_3"}) {
@@ -432,7 +289,7 @@ TEST_F(OpenVdb, HasALevelSetFoundInAStreamBehindGridsOfAnyType) {
   EXPECT_EQ(value_at(stored.field, {1, 2, 3}), -0.5);
 }
 
-TEST_F(OpenVdb, HasALaterFormatReadOnlyIfAllOfItFits) {
+TEST_F(OpenVdbWriter, HasALaterFormatReadOnlyIfAllOfItFits) {
   const fs::path path = save({level_set()});
   std::string bytes = contents_of(path);
   bytes[8] = static_cast<char>(240);
@@ -442,7 +299,7 @@ TEST_F(OpenVdb, HasALaterFormatReadOnlyIfAllOfItFits) {
   EXPECT_HOLDS(failure_of([&] { load_field(path); }), "version, 240, is newer than");
 }
 
-TEST_F(OpenVdb, HasItsLevelSetPickedFromSeveralGrids) {
+TEST_F(OpenVdbWriter, HasItsLevelSetPickedFromSeveralGrids) {
   const FloatGrid::Ptr fog = FloatGrid::create();
   for (const char* name : {"", "skin"}) {
     const StoredField stored =
@@ -454,7 +311,7 @@ TEST_F(OpenVdb, HasItsLevelSetPickedFromSeveralGrids) {
                "no float grid: it holds only grids of vec3s");
 }
 
-TEST_F(OpenVdb, HasItsStreamsReadUnlessCutShort) {
+TEST_F(OpenVdbWriter, HasItsStreamsReadUnlessCutShort) {
   std::ostringstream stream;
   openvdb::io::Stream(stream).write(openvdb::GridPtrVec{level_set()});
   overwrite(folder_ / "a.vdb", stream.str());
@@ -463,7 +320,7 @@ TEST_F(OpenVdb, HasItsStreamsReadUnlessCutShort) {
   EXPECT_HOLDS(failure_of([&] { load_field(folder_ / "a.vdb"); }), "truncated");
 }
 
-TEST_F(OpenVdb, HasItsOtherTransformsRefusedByName) {
+TEST_F(OpenVdbWriter, HasItsOtherTransformsRefusedByName) {
   const auto failure_with = [&](const std::function<void(openvdb::math::Transform&)>& change) {
     const FloatGrid::Ptr grid = level_set();
     change(grid->transform());
@@ -478,7 +335,7 @@ TEST_F(OpenVdb, HasItsOtherTransformsRefusedByName) {
   EXPECT_HOLDS(failure_with([](auto& map) { map.postScale({-1, 1, 1}); }), "mirrors");
 }
 
-TEST_F(OpenVdb, HasALeafRefusedWhoseTwoMasksDiffer) {
+TEST_F(OpenVdbWriter, HasALeafRefusedWhoseTwoMasksDiffer) {
   const fs::path path = save({level_set()});
   std::string mask(sizeof(BrickMask), '\0');
   mask[10] = 1 << 3;  // the sample (1, 2, 3)
@@ -490,7 +347,7 @@ TEST_F(OpenVdb, HasALeafRefusedWhoseTwoMasksDiffer) {
   EXPECT_HOLDS(failure_of([&] { load_field(path); }), "two masks differ");
 }
 
-TEST_F(OpenVdb, CannotCrashUsWithADamagedFile) {
+TEST_F(OpenVdbWriter, CannotCrashUsWithADamagedFile) {
   const fs::path path = store("a.vdb", balls(layout_for({{0, 0, 0}, {20, 20, 20}}, 1)));
   const std::string whole = contents_of(path);
   std::mt19937 random(2);
