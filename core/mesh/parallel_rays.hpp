@@ -9,7 +9,7 @@ namespace sdfbake {
 // It refers to the tree, and gives the same hits as that.
 class ParallelRays {
  public:
-  // At about 50 bytes each.
+  // The tree may have no more. This keeps a grid to about half a megabyte.
   static constexpr uint32_t kMostTriangles = 1 << 13;
 
   ParallelRays() = default;

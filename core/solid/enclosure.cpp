@@ -248,8 +248,8 @@ class Contour {
   Sheets& sheets_;
   double spacing_;
   NodeMap<bool> inside_;
-  Buffer<std::pair<Vec3i, int>>
-      cells_;  // on the boundary, with a bit for each corner that is inside
+  // On the boundary, with a bit for each corner that is inside.
+  Buffer<std::pair<Vec3i, int>> cells_;
 };
 
 // Halves a triangle until it is small, and adds the parts that the body is not right behind.
