@@ -51,7 +51,7 @@ endforeach()
 
 set(in_package DESTINATION sdfbake COMPONENT python EXCLUDE_FROM_ALL)
 install(TARGETS sdfbake_module sdfbake sdfbake-mesh-reader ${in_package})
-install(TARGETS sdfbake-exr ${in_package}
+install(TARGETS sdfbake-exr sdfbake-vdb-reader ${in_package}
   PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 install(PROGRAMS sdfbake-python-reader ${in_package})
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/io/mesh/python/sdfbake_readers" DESTINATION sdfbake/readers

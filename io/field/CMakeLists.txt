@@ -2,9 +2,8 @@ find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET liblz4)
-pkg_check_modules(BLOSC REQUIRED IMPORTED_TARGET blosc)
 
-add_subdirectory(exr_module)
+add_subdirectory(modules)
 
 add_library(sdfbake_field_io STATIC
   ../file/gzip_reader.cpp
@@ -28,6 +27,7 @@ add_library(sdfbake_field_io STATIC
   sparse/nanovdb_write.cpp
   sparse/node_reader.cpp
   sparse/node_tree.cpp
+  sparse/unpack.cpp
   sparse/vdb.cpp
   sparse/vdb_codec.cpp
   sparse/vdb_outline.cpp
@@ -43,14 +43,12 @@ add_library(sdfbake_field_io STATIC
 )
 target_link_libraries(sdfbake_field_io
   PUBLIC sdfbake_core
-  PRIVATE nlohmann_json::nlohmann_json PkgConfig::BLOSC PkgConfig::LZ4 PNG::PNG ZLIB::ZLIB
-          sdfbake_helpers ${CMAKE_DL_LIBS})
-set(reader_definitions
-  SDFBAKE_VERSION="${PROJECT_VERSION}"
-  SDFBAKE_EXR_MODULE="$<TARGET_FILE_NAME:sdfbake-exr>")
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::LZ4 PNG::PNG ZLIB::ZLIB sdfbake_helpers)
 set_source_files_properties(texture/exr.cpp PROPERTIES
-  COMPILE_DEFINITIONS "${reader_definitions}")
-add_dependencies(sdfbake_field_io sdfbake-exr)
+  COMPILE_DEFINITIONS SDFBAKE_EXR_MODULE="$<TARGET_FILE_NAME:sdfbake-exr>")
+set_source_files_properties(sparse/unpack.cpp PROPERTIES
+  COMPILE_DEFINITIONS SDFBAKE_BLOSC_MODULE="$<TARGET_FILE_NAME:sdfbake-vdb-reader>")
+add_dependencies(sdfbake_field_io sdfbake-exr sdfbake-vdb-reader)
 # Only at this level does g++ vectorise the loops that shuffle and fill.
 set_source_files_properties(dense/dense_write.cpp sparse/vdb_codec.cpp PROPERTIES
   COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)

@@ -4,7 +4,7 @@ set(helpers "${CMAKE_INSTALL_FULL_LIBEXECDIR}/sdfbake")
 file(RELATIVE_PATH helpers_from_program "${CMAKE_INSTALL_FULL_BINDIR}" "${helpers}")
 file(RELATIVE_PATH helpers_from_library "${CMAKE_INSTALL_FULL_LIBDIR}" "${helpers}")
 
-add_library(sdfbake_helpers STATIC helper_link.cpp helper_pool.cpp)
+add_library(sdfbake_helpers STATIC helper_link.cpp helper_pool.cpp module.cpp)
 target_link_libraries(sdfbake_helpers PUBLIC sdfbake_core)
 target_compile_definitions(sdfbake_helpers PRIVATE
   SDFBAKE_VERSION="${PROJECT_VERSION}"

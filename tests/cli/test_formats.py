@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -240,10 +241,18 @@ def test_a_sidecar_that_does_not_fit_is_refused(sdfbake, raw, change, says):
     assert says in sdfbake("info", "a.raw", code=3).stderr
 
 
-def test_vdb_files_need_no_other_program(sdfbake):
+def test_without_its_helper_the_program_bakes_and_says_what_it_lacks(sdfbake):
     alone = shutil.copy(PROGRAM, "./alone")
     subprocess.run([alone, BRACKET, "-r", "16", "-o", "a.vdb"], check=True)
-    subprocess.run([alone, "info", "--strict", "a.vdb"], check=True)
+    done = subprocess.run([alone, "info", "a.vdb"], capture_output=True, text=True, check=False)
+    assert done.returncode == 4 and "sdfbake-vdb-reader" in done.stderr
+
+
+@pytest.mark.parametrize("compression", ["blosc", "zip"])
+def test_blosc_is_loaded_only_to_read_it(sdfbake, compression):
+    env = {**os.environ, "LD_DEBUG": "files"}
+    assert "libblosc" not in sdfbake(BRACKET, "-r", 16, "-o", "a.vdb", "--compression", compression, env=env).stderr
+    assert ("libblosc" in sdfbake("info", "a.vdb", env=env).stderr) == (compression == "blosc")
 
 
 @pytest.mark.parametrize(

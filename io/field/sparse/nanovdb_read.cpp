@@ -1,7 +1,5 @@
 // Reads a float or quantised grid from a NanoVDB file, checking every offset on the way.
-#include <blosc.h>
 #include <fmt/core.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <array>
@@ -11,6 +9,7 @@
 #include <set>
 
 #include "io/field/sparse/nanovdb.hpp"
+#include "io/field/sparse/unpack.hpp"
 #include "io/field/sparse/node_reader.hpp"
 
 namespace sdfbake {
@@ -117,18 +116,11 @@ class GridBytes {
     FileCursor cursor = {file_, grid_.offset};
     for (uint64_t done = 0; done < size();) {
       const std::string chunk = cursor.text(cursor.get<uint64_t>());
-      uLongf count = size() - done;
-      bool sound = false;
-      if (grid_.codec == nano::Codec::kZip) {
-        sound = uncompress(reinterpret_cast<Bytef*>(&memory_[done]), &count,
-                           reinterpret_cast<const Bytef*>(chunk.data()), chunk.size()) == Z_OK;
-      } else if (size_t plain = 0; grid_.codec == nano::Codec::kBlosc) {
-        sound =
-            blosc_cbuffer_validate(chunk.data(), chunk.size(), &plain) == 0 && plain <= count &&
-            blosc_decompress_ctx(chunk.data(), &memory_[done], plain, 1) == static_cast<int>(plain);
-        count = plain;
-      }
-      if (!sound || count == 0) damaged("its grid cannot be decompressed");
+      const std::span<char> room = std::span(memory_).subspan(done);
+      size_t count = 0;
+      if (grid_.codec == nano::Codec::kZip) count = unpack_zip(chunk, room);
+      if (grid_.codec == nano::Codec::kBlosc) count = unpack_blosc(chunk, room);
+      if (count == 0) damaged("its grid cannot be decompressed");
       done += count;
     }
   }

@@ -1,29 +1,13 @@
 #include "io/field/sparse/vdb_values.hpp"
 
-#include <blosc.h>
-#include <zlib.h>
-
 #include <array>
 #include <utility>
 
 #include "core/field/half.hpp"
+#include "io/field/sparse/unpack.hpp"
 
 namespace sdfbake {
 namespace {
-
-bool unpack_blosc(std::string_view packed, void* into, size_t bytes) {
-  size_t plain_bytes = 0;
-  return blosc_cbuffer_validate(packed.data(), packed.size(), &plain_bytes) == 0 &&
-         plain_bytes == bytes &&
-         std::cmp_equal(blosc_decompress_ctx(packed.data(), into, bytes, 1), bytes);
-}
-
-bool unpack_zip(std::string_view packed, void* into, size_t bytes) {
-  uLongf plain_bytes = bytes;
-  return uncompress(static_cast<Bytef*>(into), &plain_bytes,
-                    reinterpret_cast<const Bytef*>(packed.data()), packed.size()) == Z_OK &&
-         plain_bytes == bytes;
-}
 
 float narrowed(double value) { return static_cast<float>(value); }
 
@@ -90,9 +74,10 @@ void VdbValues<T>::get_bytes(BufferedCursor& cursor, size_t count, void* into) c
   const std::string_view stored = cursor.take(list.bytes);
   if (count == 0) return;
   const auto unpack = (compression_ & kVdbBlosc) != 0 ? unpack_blosc : unpack_zip;
+  const size_t bytes = count * bytes_of(listed_element_);
   if (!list.is_packed) {
     std::memcpy(into, stored.data(), stored.size());
-  } else if (!unpack(stored, into, count * bytes_of(listed_element_))) {
+  } else if (unpack(stored, {static_cast<char*>(into), bytes}) != bytes) {
     fail_damaged_vdb(cursor.file(), "a node's values cannot be decompressed");
   }
 }

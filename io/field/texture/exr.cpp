@@ -1,15 +1,14 @@
 // An OpenEXR image with one channel, R. The z slices are its tiles, from the top left and row by
-// row, and y runs down each. OpenEXR itself is in exr_module/, so that other runs do not load it.
+// row, and y runs down each. OpenEXR itself is in modules/, so that other runs do not load it.
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "core/os/module.hpp"
 #include "core/support/parallel.hpp"
 #include "core/support/text.hpp"
-#include "io/field/exr_module/exr_module.hpp"
+#include "io/field/modules/exr_module.hpp"
 #include "io/field/texture/texture.hpp"
-#include "io/helper/helper_link.hpp"
+#include "io/helper/module.hpp"
 
 namespace sdfbake {
 namespace {
@@ -18,26 +17,10 @@ namespace {
 constexpr int64_t kWidestImage = int64_t{1} << 24;
 constexpr int64_t kTallestImage = (int64_t{1} << 30) - 2;
 
-const ExrModule& load_module() {
-  std::string why = "was not found";
-  try {
-    const auto path = find_helper(SDFBAKE_EXR_MODULE);
-    if (path) {
-      const auto& module = *static_cast<const ExrModule*>(load_symbol(*path, kExrModuleSymbol));
-      if (module.version == std::string_view(SDFBAKE_VERSION)) return module;
-      why = "is from another version";
-    }
-  } catch (const std::runtime_error& error) {
-    why = fmt::format("cannot be loaded: {}", error.what());
-  }
-  throw Error(Fault::kMachine, {},
-              fmt::format("EXR files need the module {}, which {}", SDFBAKE_EXR_MODULE, why),
-              "install sdfbake and OpenEXR again, or copy that module beside sdfbake");
-}
-
 const ExrModule& openexr() {
-  static const ExrModule& module = load_module();
-  return module;
+  static const void* module =
+      load_module({SDFBAKE_EXR_MODULE, kExrModuleSymbol, "EXR files", "OpenEXR"});
+  return *static_cast<const ExrModule*>(module);
 }
 
 ExrImage image_of(Index3 dims, int64_t tiles, bool is_half) {

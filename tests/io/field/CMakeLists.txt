@@ -33,7 +33,9 @@ add_unit_tests(field_io_tests
 # name their folder in NANOVDB_INCLUDE_DIR.
 find_path(NANOVDB_INCLUDE_DIR nanovdb/NanoVDB.h PATHS "${OPENVDB_INCLUDE_DIR}" NO_DEFAULT_PATH)
 if(NANOVDB_INCLUDE_DIR)
+  pkg_check_modules(BLOSC REQUIRED IMPORTED_TARGET blosc)
   target_sources(field_io_tests PRIVATE nanovdb_test.cpp)
+  target_link_libraries(field_io_tests PRIVATE PkgConfig::BLOSC)
   target_include_directories(field_io_tests SYSTEM PRIVATE "${NANOVDB_INCLUDE_DIR}")
 else()
   add_test(NAME NanoVdb COMMAND "${CMAKE_COMMAND}" -E echo "no NanoVDB headers")

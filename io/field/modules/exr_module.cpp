@@ -1,4 +1,4 @@
-#include "io/field/exr_module/exr_module.hpp"
+#include "io/field/modules/exr_module.hpp"
 
 #include <ImfChannelList.h>
 #include <ImfFrameBuffer.h>
