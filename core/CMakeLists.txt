@@ -14,6 +14,7 @@ add_library(sdfbake_core STATIC
   mesh/box_tree.cpp
   mesh/cap_tree.cpp
   mesh/mesh.cpp
+  mesh/oriented_fit.cpp
   mesh/oriented_tree.cpp
   mesh/parallel_rays.cpp
   mesh/section.cpp

@@ -10,6 +10,7 @@
 #include "core/cpu/measure_search.hpp"
 #include "core/cpu/measure_windows.hpp"
 #include "core/cpu/signs/open_signs.hpp"
+#include "core/support/instructions.hpp"
 
 namespace sdfbake {
 namespace {
@@ -81,14 +82,6 @@ SDFBAKE_SHARED void finish_brick(const BakeJob& job, const SignedRegion& region,
 }
 
 #ifdef __x86_64__
-#define SDFBAKE_AVX2 __attribute__((target("avx2,fma,bmi,bmi2,popcnt")))
-#define SDFBAKE_AVX512 \
-  __attribute__((target("avx512f,avx512vl,avx512dq,avx512bw,fma,bmi,bmi2,popcnt")))
-
-bool has_avx2() {
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-         __builtin_cpu_supports("bmi2");
-}
 SDFBAKE_AVX2 void finish_avx2(const BakeJob& job, const SignedRegion& region, size_t brick) {
   finish_brick<8>(job, region, brick);
 }
@@ -101,10 +94,6 @@ SDFBAKE_AVX2 Outcome answer_avx2(const QueryJob& job, const Queries& queries, Do
   return answer_query(job, queries, doubt, hint);
 }
 
-bool has_avx512() {
-  return has_avx2() && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
-         __builtin_cpu_supports("avx512bw");
-}
 SDFBAKE_AVX512 void finish_avx512(const BakeJob& job, const SignedRegion& region, size_t brick) {
   finish_brick<16>(job, region, brick);
 }

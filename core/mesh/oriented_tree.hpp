@@ -1,5 +1,5 @@
-// A bounding volume hierarchy of oriented boxes over triangles, for exact queries. Only its boxes
-// are floats.
+// A bounding volume hierarchy of oriented boxes over triangles, for exact queries. Floats only
+// choose the triangles that are looked at.
 #pragma once
 
 #include <span>
@@ -26,18 +26,25 @@ struct Hit {
   }
 };
 
+struct BoxLanes;
+struct TriangleLanes;
+
 // It refers to the points and the triangles.
 class OrientedTree {
  public:
-  OrientedTree() = default;
+  OrientedTree();
   OrientedTree(std::span<const Vec3d> points, std::span<const Triangle> triangles);
+  OrientedTree(OrientedTree&&) noexcept;
+  OrientedTree& operator=(OrientedTree&&) noexcept;
+  ~OrientedTree();
 
-  uint32_t count() const { return shape_.items; }
+  uint32_t count() const { return count_; }
   const Box<double>& box() const { return box_; }
   Corners corners(uint32_t triangle) const { return corners_of(points_, triangles_[triangle]); }
 
-  // Calls visit(triangle) for those that may meet a flat box: w is its thin axis.
-  void find_near(const OrientedBox<double>& flat, FunctionRef<void(uint32_t)> visit) const;
+  // Whether something holds for any of the triangles that may meet a flat box: w is its thin axis.
+  // They are asked in an order that is the tree's own.
+  bool any_near(const OrientedBox<double>& flat, FunctionRef<bool(uint32_t)> holds) const;
 
   // Calls visit(hit) for each triangle that the ray meets, in no order.
   void cast(const Ray& ray, FunctionRef<void(const Hit&)> visit) const;
@@ -51,24 +58,21 @@ class OrientedTree {
   int count_at(Vec3d point) const;
 
  private:
-  // The boxes of a binary node's four grandchildren, an array for each number, so that one vector
-  // test takes them all. Positions count from the middle of `box_`.
-  struct alignas(16) WideNode {
-    float centre[3][4];
-    float axes[3][3][4];
-    float half[3][4];
-  };
-  struct RayTest;
-  struct FlatTest;
+  void fill_nodes(std::span<const OrientedBox<double>> boxes, int depth);
+  void fill_leaf(size_t leaf, std::span<const uint32_t> members);
   template <class Test, class Visit>
-  void walk(Test& test, Visit visit) const;
+  bool walk(Test& test, Visit visit) const;
 
   const Vec3d* points_ = nullptr;
   const Triangle* triangles_ = nullptr;
+  uint32_t count_ = 0;
   Box<double> box_ = Box<double>::none();
-  TreeShape shape_;
-  Buffer<uint32_t> order_;
-  Buffer<WideNode> nodes_;  // empty for so few triangles that a loop is quicker
+  double radius_ = 0;  // of that box, from whose middle the lanes' positions count
+  // The nodes and then the leaves are in the order of a heap. The root uses only its last lanes,
+  // and a few leaves go without nodes.
+  uint32_t root_lanes_ = 0;
+  Buffer<BoxLanes> nodes_;
+  Buffer<TriangleLanes> leaves_;
 };
 
 }  // namespace sdfbake

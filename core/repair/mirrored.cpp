@@ -107,13 +107,14 @@ class MirrorSearch {
 
   Traces traces_of_rest(const Section& section, uint32_t patch) const {
     Traces traces;
-    tree_.find_near(section.layer(kLift, kLift), [&](uint32_t triangle) {
+    tree_.any_near(section.layer(kLift, kLift), [&](uint32_t triangle) {
       const uint32_t other = patch_of_[triangle];
       const std::optional<Trace> trace =
           other == patch ? std::nullopt : section.trace(tree_.corners(triangle));
       if (trace)
         traces.push_back(turned_[other] && parts_[other].closed ? Trace{trace->to, trace->from}
                                                                 : *trace);
+      return false;
     });
     return traces;
   }

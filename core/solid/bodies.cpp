@@ -80,11 +80,18 @@ std::vector<uint32_t> Bodies::near(const Section& section) const {
 }
 
 Traces Bodies::traces(uint32_t body, const Section& section) const {
-  Traces found;
-  trees_[body].find_near(section.layer(kLift, kLift), [&](uint32_t triangle) {
-    if (const auto trace = section.trace(trees_[body].corners(triangle))) found.push_back(*trace);
+  boost::container::small_vector<std::pair<uint32_t, Trace>, 64> found;
+  trees_[body].any_near(section.layer(kLift, kLift), [&](uint32_t triangle) {
+    if (const auto trace = section.trace(trees_[body].corners(triangle)))
+      found.emplace_back(triangle, *trace);
+    return false;
   });
-  return found;
+  // Where the cuts fall depends on their order, and hashes should not depend on the tree's.
+  std::ranges::sort(found, {}, [](const auto& each) { return each.first; });
+  Traces traces;
+  traces.reserve(found.size());
+  for (const auto& each : found) traces.push_back(each.second);
+  return traces;
 }
 
 bool Bodies::is_clear(const Section& section) const {
@@ -92,22 +99,17 @@ bool Bodies::is_clear(const Section& section) const {
 }
 
 bool Bodies::is_uncut(const Section& section) const {
-  bool is_cut = false;
-  for (const uint32_t body : near(section)) {
-    trees_[body].find_near(section.layer(kLift, kLift), [&](uint32_t triangle) {
-      is_cut = is_cut || section.trace(trees_[body].corners(triangle)).has_value();
+  return std::ranges::none_of(near(section), [&](uint32_t body) {
+    return trees_[body].any_near(section.layer(kLift, kLift), [&](uint32_t triangle) {
+      return section.trace(trees_[body].corners(triangle)).has_value();
     });
-    if (is_cut) return false;
-  }
-  return true;
+  });
 }
 
 bool Bodies::touches(uint32_t body, const Section& section) const {
-  bool found = false;
-  trees_[body].find_near(section.layer(-kLift / 2, kLift), [&](uint32_t triangle) {
-    found = found || section.is_touched_by(trees_[body].corners(triangle));
+  return trees_[body].any_near(section.layer(-kLift / 2, kLift), [&](uint32_t triangle) {
+    return section.is_touched_by(trees_[body].corners(triangle));
   });
-  return found;
 }
 
 }  // namespace sdfbake

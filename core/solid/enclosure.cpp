@@ -112,15 +112,28 @@ class Sheets {
   std::vector<ParallelRays> views_;
 };
 
-struct NodeHash {
-  size_t operator()(Vec3i node) const noexcept {
-    return static_cast<size_t>((int64_t{node.x} * 1000003 + node.y) * 1009 + node.z);
+// A few flags for each node of a lattice, kept by the brick.
+class NodeFlags {
+ public:
+  // They start clear, and stay in their place.
+  uint8_t& operator[](Vec3i node) {
+    const Vec3i first = cell_start(node, kBrickSide);
+    if (last_ == nullptr || last_->first != first) last_ = &*bricks_.try_emplace(first).first;
+    return last_->second[sample_number(node)];
   }
-};
 
-template <class Value>
-using NodeMap = std::unordered_map<Vec3i, Value, NodeHash, std::equal_to<>,
-                                   PageAllocator<std::pair<const Vec3i, Value>>>;
+ private:
+  struct Hash {
+    size_t operator()(Vec3i node) const noexcept {
+      return static_cast<size_t>((int64_t{node.x} * 1000003 + node.y) * 1009 + node.z);
+    }
+  };
+  using Flags = std::array<uint8_t, kBrickSamples>;
+  using Entry = std::pair<const Vec3i, Flags>;
+
+  std::unordered_map<Vec3i, Flags, Hash, std::equal_to<>, PageAllocator<Entry>> bricks_;
+  Entry* last_ = nullptr;
+};
 
 Vec3i corner_offset(int corner) { return {corner >> 2, corner >> 1 & 1, corner & 1}; }
 Vec3i axis_step(int axis) { return corner_offset(4 >> axis); }
@@ -137,8 +150,8 @@ class Contour {
       wave.push_back({round_down(place.x), round_down(place.y), round_down(place.z)});
     }
     // A cell that is wholly inside moves on along x, until it meets the boundary.
-    for (NodeMap<bool> seen; !wave.empty();) {
-      std::erase_if(wave, [&](Vec3i cell) { return !seen.emplace(cell, true).second; });
+    while (!wave.empty()) {
+      std::erase_if(wave, [&](Vec3i cell) { return !raise(flags_[cell], kCellIsSeen); });
       judge_corners(wave);
       std::vector<Vec3i> next;
       for (const Vec3i cell : wave) {
@@ -191,28 +204,37 @@ class Contour {
   }
 
  private:
+  enum Flag : uint8_t { kIsJudged = 1, kIsInside = 2, kCellIsSeen = 4 };
+
   // Keeps the nodes off the planes that meshes favour.
   static constexpr Vec3d kShift = {0.0137, 0.0291, 0.0419};
 
   Vec3d position(Vec3i node) const { return node.as<double>() * spacing_ + kShift; }
 
-  void judge_corners(const std::vector<Vec3i>& cells) {
-    std::vector<NodeMap<bool>::pointer> fresh;
-    for (const Vec3i cell : cells) {
-      for (int corner = 0; corner < 8; ++corner) {
-        const auto [node, is_new] = inside_.try_emplace(cell + corner_offset(corner));
-        if (is_new) fresh.push_back(&*node);
-      }
-    }
-    sheets_.expect(inside_.size());
-    parallel_for(fresh.size(), 8,
-                 [&](size_t i) { fresh[i]->second = sheets_.enclose(position(fresh[i]->first)); });
+  // Returns whether it was clear.
+  static bool raise(uint8_t& flags, Flag flag) {
+    return (std::exchange(flags, flags | flag) & flag) == 0;
   }
 
-  int corners_inside(Vec3i cell) const {
+  void judge_corners(const std::vector<Vec3i>& cells) {
+    std::vector<std::pair<Vec3i, uint8_t*>> fresh;
+    for (const Vec3i cell : cells) {
+      for (int corner = 0; corner < 8; ++corner) {
+        const Vec3i node = cell + corner_offset(corner);
+        uint8_t& flags = flags_[node];
+        if (raise(flags, kIsJudged)) fresh.emplace_back(node, &flags);
+      }
+    }
+    sheets_.expect(judged_ += fresh.size());
+    parallel_for(fresh.size(), 8, [&](size_t i) {
+      if (sheets_.enclose(position(fresh[i].first))) raise(*fresh[i].second, kIsInside);
+    });
+  }
+
+  int corners_inside(Vec3i cell) {
     int corners = 0;
     for (int corner = 0; corner < 8; ++corner) {
-      corners |= inside_.at(cell + corner_offset(corner)) ? 1 << corner : 0;
+      corners |= (flags_[cell + corner_offset(corner)] & kIsInside) != 0 ? 1 << corner : 0;
     }
     return corners;
   }
@@ -247,7 +269,8 @@ class Contour {
 
   Sheets& sheets_;
   double spacing_;
-  NodeMap<bool> inside_;
+  NodeFlags flags_;
+  size_t judged_ = 0;
   // On the boundary, with a bit for each corner that is inside.
   Buffer<std::pair<Vec3i, int>> cells_;
 };

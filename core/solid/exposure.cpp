@@ -87,9 +87,8 @@ void subtract_body(const Bodies& bodies, uint32_t body, const Section& section,
   const Traces traces = bodies.traces(body, section);
   const size_t first_covered = exposure.covered.size();
   int sense = 1;
-  // Among many traces, counting them from one probe is quicker than a probe for each piece.
-  constexpr size_t kManyTraces = 48;
-  const bool counts_traces = traces.size() > kManyTraces && bodies.is_closed();
+  // Counting the traces from one probe is quicker than a probe for each piece.
+  const bool counts_traces = !traces.empty() && bodies.is_closed();
   const Vec2 start = middle_of(section.outline());
   const int at_start = counts_traces ? bodies[body].count_at(section.at(start, kLift)) : 0;
   const auto is_held = [&](const Polygon& piece) {

@@ -4,6 +4,7 @@ add_unit_tests(sdfbake_core_tests
     cpu/packet_terms_test.cpp
     distance_test.cpp
     harness.cpp
+    mesh/oriented_tree_test.cpp
     mesh/parallel_rays_test.cpp
     option_test.cpp
     oracle.cpp

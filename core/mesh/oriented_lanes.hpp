@@ -1,0 +1,166 @@
+// Tests eight boxes or eight triangles at once, in float, against a flat box or a ray. A test
+// returns a bit for each, and errs only by passing too many.
+#pragma once
+
+#include "core/geometry/oriented_box.hpp"
+
+namespace sdfbake {
+
+constexpr int kOrientedLanes = 8;
+
+struct Vec3Lanes {
+  alignas(32) float x[kOrientedLanes], y[kOrientedLanes], z[kOrientedLanes];
+
+  SDFBAKE_SHARED Vec3f operator[](int i) const { return {x[i], y[i], z[i]}; }
+  void put(int i, Vec3d value) {
+    x[i] = static_cast<float>(value.x);
+    y[i] = static_cast<float>(value.y);
+    z[i] = static_cast<float>(value.z);
+  }
+};
+
+struct BoxLanes {
+  Vec3Lanes centre, u, v, w, half;
+};
+
+struct TriangleLanes {
+  static constexpr uint32_t kNone = UINT32_MAX;
+  Vec3Lanes a, b, c;
+  alignas(32) uint32_t numbers[kOrientedLanes];
+};
+
+template <class Test>
+SDFBAKE_SHARED uint32_t lanes_where(Test passes) {
+  static constexpr uint32_t kBits[kOrientedLanes] = {1, 2, 4, 8, 16, 32, 64, 128};
+  uint32_t lanes = 0;
+#pragma omp simd reduction(| : lanes) simdlen(8)
+  for (int i = 0; i < kOrientedLanes; ++i) lanes |= kBits[i] & -static_cast<uint32_t>(passes(i));
+  return lanes;
+}
+
+SDFBAKE_SHARED float fused_dot(Vec3f a, Vec3f b) {
+  return fmaf(a.x, b.x, fmaf(a.y, b.y, a.z * b.z));
+}
+SDFBAKE_SHARED Vec3f magnitudes(Vec3f a) { return {std::abs(a.x), std::abs(a.y), std::abs(a.z)}; }
+
+// More than what floats round by, in lanes that lie within `radius` of the origin.
+SDFBAKE_SHARED double slack_for(double radius, Vec3d place, Vec3d extent) {
+  return 1e-6 * (radius + length(place) + length(extent)) + 1e-8;
+}
+
+class FlatTest {
+ public:
+  static constexpr bool kHasOrder = false;
+
+  SDFBAKE_SHARED FlatTest(const OrientedBox<double>& box, Vec3d origin, double radius)
+      : centre_((box.centre - origin).as<float>()),
+        u_(box.u.as<float>()),
+        v_(box.v.as<float>()),
+        w_(box.w.as<float>()),
+        half_((box.half + slack_for(radius, box.centre - origin, box.half)).as<float>()) {}
+
+  // The two boxes' own axes, but for the lane's longest, are tried as separating ones.
+  SDFBAKE_SHARED uint32_t boxes(const BoxLanes& lanes) const {
+    return lanes_where([&](int i) SDFBAKE_INLINE {
+      const Vec3f offset = lanes.centre[i] - centre_;
+      const Vec3f half = lanes.half[i];
+      const Vec3f u = magnitudes(turned(lanes.u[i]));
+      const Vec3f v = magnitudes(turned(lanes.v[i]));
+      const Vec3f w = magnitudes(turned(lanes.w[i]));
+      const Vec3f reach = {fused_dot(half, {u.x, v.x, w.x}), fused_dot(half, {u.y, v.y, w.y}),
+                           fused_dot(half, {u.z, v.z, w.z})};
+      const float along_v = std::abs(fused_dot(offset, lanes.v[i])) - half.y - fused_dot(half_, v);
+      const float along_w = std::abs(fused_dot(offset, lanes.w[i])) - half.z - fused_dot(half_, w);
+      return greater(largest(magnitudes(turned(offset)) - half_ - reach),
+                     greater(along_v, along_w)) <= 0;
+    });
+  }
+
+  SDFBAKE_SHARED uint32_t triangles(const TriangleLanes& lanes) const {
+    return lanes_where([&](int i) SDFBAKE_INLINE {
+      const Vec3f a = turned(lanes.a[i] - centre_);
+      const Vec3f b = turned(lanes.b[i] - centre_);
+      const Vec3f c = turned(lanes.c[i] - centre_);
+      const Vec3f apart = greater(lesser(a, lesser(b, c)), greater(a, greater(b, c)) * -1.0F);
+      return (largest(apart - half_) <= 0) & (lanes.numbers[i] != TriangleLanes::kNone);
+    });
+  }
+
+ private:
+  SDFBAKE_SHARED Vec3f turned(Vec3f a) const {
+    return {fused_dot(a, u_), fused_dot(a, v_), fused_dot(a, w_)};
+  }
+
+  Vec3f centre_, u_, v_, w_, half_;
+};
+
+// For the points from + t * run, with t from 0 to `until`. In order, it is for the nearest hit.
+template <bool HasOrder>
+class RayTest {
+ public:
+  static constexpr bool kHasOrder = HasOrder;
+  float until = 1;
+  alignas(32) float entries[kOrientedLanes];  // the t at which it enters each of the last boxes
+
+  SDFBAKE_SHARED RayTest(Vec3d from, Vec3d run, Vec3d origin, double radius)
+      : from_((from - origin).as<float>()),
+        run_(run.as<float>()),
+        slack_(static_cast<float>(slack_for(radius, from - origin, run))) {
+    const Vec3d other = std::abs(run.x) < std::abs(run.y) ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0};
+    const Vec3d across = cross(run, other);
+    const Vec3d u = across * (1 / (length(across) + 1e-300));
+    const Vec3d w = run * (1 / (length(run) + 1e-300));
+    u_ = u.as<float>();
+    v_ = cross(w, u).as<float>();
+    w_ = w.as<float>();
+    length_ = static_cast<float>(length(run));
+  }
+
+  SDFBAKE_SHARED uint32_t boxes(const BoxLanes& lanes) {
+    return lanes_where([&](int i) SDFBAKE_INLINE {
+      const Vec3f offset = lanes.centre[i] - from_;
+      float enter = 0;
+      float leave = until;
+      const auto clip = [&](Vec3f axis, float half) SDFBAKE_INLINE {
+        const float speed = fused_dot(run_, axis);
+        const float scale = 1 / (speed + std::copysign(1e-20F, speed));
+        const float spread = (half + slack_) * std::abs(scale);
+        enter = greater(enter, fmaf(fused_dot(offset, axis), scale, -spread));
+        leave = lesser(leave, fmaf(fused_dot(offset, axis), scale, spread));
+      };
+      clip(lanes.u[i], lanes.half.x[i]);
+      clip(lanes.v[i], lanes.half.y[i]);
+      clip(lanes.w[i], lanes.half.z[i]);
+      if constexpr (HasOrder) entries[i] = enter;
+      return enter <= leave;
+    });
+  }
+
+  // Seen along the ray, a triangle is missed if its edges surely go around the ray both ways.
+  SDFBAKE_SHARED uint32_t triangles(const TriangleLanes& lanes) const {
+    return lanes_where([&](int i) SDFBAKE_INLINE {
+      const Vec3f a = seen(lanes.a[i]), b = seen(lanes.b[i]), c = seen(lanes.c[i]);
+      const auto swept = [](Vec3f p, Vec3f q) SDFBAKE_INLINE { return fmaf(p.x, q.y, -p.y * q.x); };
+      const Vec3f sides = {swept(a, b), swept(b, c), swept(c, a)};
+      const Vec3f low = lesser(a, lesser(b, c)), high = greater(a, greater(b, c));
+      const float both_ways = lesser(largest(sides), largest(sides * -1.0F));
+      const float rounding = 2 * slack_ * (high.x - low.x + high.y - low.y + 4 * slack_);
+      const float apart = largest(greater(low - Vec3f{0, 0, until * length_}, high * -1.0F));
+      return (both_ways <= rounding) & (apart <= slack_) &
+             (lanes.numbers[i] != TriangleLanes::kNone);
+    });
+  }
+
+ private:
+  SDFBAKE_SHARED Vec3f seen(Vec3f point) const {
+    return {fused_dot(point - from_, u_), fused_dot(point - from_, v_),
+            fused_dot(point - from_, w_)};
+  }
+
+  Vec3f from_, run_;
+  float slack_;
+  Vec3f u_, v_, w_;  // the last is along the ray
+  float length_;
+};
+
+}  // namespace sdfbake

@@ -1,0 +1,111 @@
+// The tree only chooses triangles, so each answer has to be that of a loop over all of them.
+#include "core/mesh/oriented_tree.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/geometry/fine_crossing.hpp"
+#include "core/mesh/section.hpp"
+#include "tests/core/harness.hpp"
+
+namespace sdfbake {
+namespace {
+
+// With no node, with each number of lanes in the root, with slivers, and where floats are coarse.
+std::vector<TriangleMesh> closed_meshes() {
+  using namespace shapes;
+  std::vector<TriangleMesh> meshes;
+  for (const int cuts : {1, 2, 3, 4, 6, 9, 14})
+    meshes.push_back(mesh_of(joined(blob(15, cuts, 1), tilted(box({-20, -3, -3}, {20, 3, 3})))));
+  meshes.push_back(mesh_of(tilted(cylinder(10, 20, 300))));
+  meshes.push_back(mesh_of(joined(box({0, 0, 0}, {8, 8, 8}, 4), box({4, 4, 4}, {12, 12, 12}, 4))));
+  meshes.push_back(mesh_of(joined(blob(0.01, 4, 2), moved(blob(0.01, 4, 3), {1e5, 2e4, 3e3}))));
+  return meshes;
+}
+
+Vec3d random_vector(shapes::Random& random, double reach) {
+  const shapes::Point p = random.point(reach);
+  return {p[0], p[1], p[2]};
+}
+
+// A corner, or the middle of an edge or of a face.
+Vec3d point_on(const OrientedTree& tree, shapes::Random& random) {
+  const Corners t = tree.corners(random.below(tree.count()));
+  return std::array{t.a, (t.a + t.b) * 0.5, t.centre()}[random.below(3)];
+}
+
+TEST(OrientedTree, CastsMeetEveryTriangleOnTheirWay) {
+  for (const TriangleMesh& mesh : closed_meshes()) {
+    const OrientedTree tree(mesh.points, mesh.triangles);
+    shapes::Random random(1);
+    int hits = 0;
+    for (int i = 0; i < 200; ++i) {
+      const Vec3d run = random_vector(random, i % 2 == 0 ? 0.01 : 100);
+      const Ray ray = {point_on(tree, random) - run * random.between(0, 1), run};
+      std::set<uint32_t> wanted, found;
+      Hit nearest = {2, false, 0};
+      for (uint32_t triangle = 0; triangle < tree.count(); ++triangle) {
+        const Hit hit = tree.meet(ray, triangle);
+        if (hit.t <= 1) wanted.insert(triangle);
+        if (hit.t <= 1 && hit.is_before(nearest)) nearest = hit;
+      }
+      tree.cast(ray, [&](const Hit& hit) { EXPECT_TRUE(found.insert(hit.triangle).second); });
+      ASSERT_EQ(found, wanted) << tree.count() << " triangles, ray " << i;
+      if (wanted.empty()) continue;
+      EXPECT_EQ(tree.first_hit(ray).triangle, nearest.triangle);
+      ++hits;
+    }
+    EXPECT_GT(hits, 100);
+  }
+}
+
+TEST(OrientedTree, CountsWhatAllTrianglesWind) {
+  for (const TriangleMesh& mesh : closed_meshes()) {
+    const OrientedTree tree(mesh.points, mesh.triangles);
+    shapes::Random random(2);
+    int inside = 0;
+    for (int i = 0; i < 200; ++i) {
+      const Vec3d point = point_on(tree, random) + random_vector(random, kLift);
+      int wanted = 0;
+      for (uint32_t triangle = 0; triangle < tree.count(); ++triangle) {
+        const Corners t = tree.corners(triangle);
+        wanted += fine_crossing(t.a - point, t.b - point, t.c - point, 1);
+      }
+      ASSERT_EQ(tree.count_at(point), wanted) << tree.count() << " triangles, point " << i;
+      inside += wanted != 0 ? 1 : 0;
+    }
+    EXPECT_GT(inside, 40);
+  }
+}
+
+TEST(OrientedTree, FindsEveryTriangleThatCutsASection) {
+  for (const TriangleMesh& mesh : closed_meshes()) {
+    const OrientedTree tree(mesh.points, mesh.triangles);
+    shapes::Random random(3);
+    int cuts = 0;
+    for (int i = 0; i < 100; ++i) {
+      const Section section(tree.corners(random.below(tree.count())), i % 2 == 0 ? 1 : -1);
+      const auto is_cut_by = [&](uint32_t triangle) {
+        const std::optional<Trace> trace = section.trace(tree.corners(triangle));
+        return trace && part_within(*trace, section.outline());
+      };
+      std::set<uint32_t> wanted, found;
+      for (uint32_t triangle = 0; triangle < tree.count(); ++triangle) {
+        if (is_cut_by(triangle)) wanted.insert(triangle);
+      }
+      tree.any_near(section.layer(kLift, kLift), [&](uint32_t triangle) {
+        if (is_cut_by(triangle)) found.insert(triangle);
+        return false;
+      });
+      ASSERT_EQ(found, wanted) << tree.count() << " triangles, section " << i;
+      EXPECT_EQ(tree.any_near(section.layer(kLift, kLift), is_cut_by), !wanted.empty());
+      cuts += static_cast<int>(wanted.size());
+    }
+    EXPECT_GT(cuts, 0) << tree.count() << " triangles";
+  }
+}
+
+}  // namespace
+}  // namespace sdfbake
