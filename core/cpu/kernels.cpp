@@ -4,56 +4,16 @@
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 
 #include "core/cpu/measure_clusters.hpp"
 #include "core/cpu/measure_search.hpp"
 #include "core/cpu/measure_windows.hpp"
+#include "core/cpu/pack_brick.hpp"
 #include "core/cpu/signs/open_signs.hpp"
 #include "core/support/instructions.hpp"
 
 namespace sdfbake {
 namespace {
-
-SDFBAKE_SHARED void pack_brick(const BakeJob& job, Vec3i first, const Nearest& nearest,
-                               Brick& brick) {
-  const ValueRule rule = job.rule;
-  const bool whole = job.box.holds(cell_at(first, kBrickSide));
-  float* next_value = brick.values;
-  int32_t* next_face = brick.faces;
-  for (int x = 0; x < kBrickSide; ++x) {
-    const float* squared = nearest.squared + x * 64;
-    const uint64_t in_box = whole ? ~uint64_t{0} : slice_in_box(first, x, job.box);
-    const uint64_t inside = brick.inside.words[x];
-    if ((nearest.slices >> x & 1) == 0) {
-      brick.active.words[x] = 0;
-      brick.inside.words[x] = inside & in_box;
-      continue;
-    }
-    alignas(64) float values[64 + kBrickSide];
-    const uint64_t active = in_box & bits_where(inside, [&](int n, bool is_inside) SDFBAKE_INLINE {
-                              const Sample sample = finish_sample(rule, squared[n], is_inside);
-                              values[n] = sample.value;
-                              return sample.active;
-                            });
-    brick.active.words[x] = active;
-    brick.inside.words[x] =
-        in_box & bits_where([&](int n) SDFBAKE_INLINE { return values[n] < 0; });
-    // Runs of set bits, eight values at a time; what is copied beyond a run is overwritten.
-    for (uint64_t rest = active; rest != 0;) {
-      const uint64_t after = rest + (rest & -rest);
-      const int begin = __builtin_ctzll(rest);
-      const int count = count_bits(rest & ~after);
-      for (int i = 0; i < count; i += kBrickSide)
-        std::memcpy(next_value + i, values + begin + i, kBrickSide * sizeof(float));
-      next_value += count;
-      rest &= after;
-    }
-    for (uint64_t rest = job.with_faces ? active : 0; rest != 0; rest &= rest - 1) {
-      *next_face++ = static_cast<int32_t>(nearest.faces[x * 64 + __builtin_ctzll(rest)]);
-    }
-  }
-}
 
 template <int Width, bool WithFaces>
 SDFBAKE_SHARED void measure_brick(const BakeJob& job, const SignedRegion& region, size_t index,

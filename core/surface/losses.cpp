@@ -6,6 +6,7 @@
 #include <atomic>
 #include <numbers>
 #include <numeric>
+#include <utility>
 
 #include "core/support/parallel.hpp"
 
@@ -18,12 +19,15 @@ constexpr double kMostLost = 0.01;
 
 bool has_inside_near(const SparseField& field, Index3 base, Vec3d point) {
   constexpr double kReach = 2;
+  Vec3i brick = {1, 1, 1};  // no brick starts there
+  BrickView view = {};
   // Nearly always, a corner of the point's own cell will do.
   for (const double reach : {1.0, kReach}) {
     bool found = false;
     for_each_cell(samples_in(Box<double>{point, point}.grown(reach)), 1, [&](Vec3i sample) {
       if (found || length(sample.as<double>() - point) > kReach) return;
-      const BrickView view = brick_at(field, base + sample.as<int64_t>());
+      if (const Vec3i own = cell_start(sample, kBrickSide); std::exchange(brick, own) != own)
+        view = brick_at(field, base + sample.as<int64_t>());
       found = view.brick != nullptr ? view.brick->inside[sample_number(sample)] : view.inside;
     });
     if (found) return true;

@@ -20,10 +20,10 @@ const void* load_module(const ModuleName& name) {
   } catch (const std::runtime_error& error) {
     why = fmt::format("cannot be loaded: {}", error.what());
   }
-  throw Error(
-      Fault::kMachine, {},
-      fmt::format("{} need the module {}, which {}", name.serves, name.file, why),
-      fmt::format("install sdfbake and {} again, or copy that module beside sdfbake", name.library));
+  throw Error(Fault::kMachine, {},
+              fmt::format("{} need the module {}, which {}", name.serves, name.file, why),
+              fmt::format("install sdfbake and {} again, or copy that module beside sdfbake",
+                          name.library));
 }
 
 }  // namespace sdfbake

@@ -9,8 +9,8 @@
 #include <set>
 
 #include "io/field/sparse/nanovdb.hpp"
-#include "io/field/sparse/unpack.hpp"
 #include "io/field/sparse/node_reader.hpp"
+#include "io/field/sparse/unpack.hpp"
 
 namespace sdfbake {
 namespace {
