@@ -78,6 +78,11 @@ void copy_layout(const std::filesystem::path& like, Recipe& recipe) {
   if (!fills_box || options.grid.bounds_world) recipe.like->box = IndexBox::none();
   if (!options.inside_band && !options.outside_band) options.band_units = Units::kVoxels;
   const double unit = options.band_units == Units::kWorld ? layout.grid.voxel_size : 1;
+  if (layout.band.outside_voxels == 0 && !(options.inside_band && options.outside_band)) {
+    throw Error(Fault::kInput, {like.string()},
+                "its background is 0, as a fog volume's is, so it has no band to copy",
+                "give one with --band");
+  }
   if (!options.inside_band) options.inside_band = layout.band.inside_voxels * unit;
   if (!options.outside_band) options.outside_band = layout.band.outside_voxels * unit;
 }

@@ -105,7 +105,7 @@ class DiffCommand : public Command {
     if (picture_) {
       write_png(picture_path_, *picture_);
     } else if (!picture_path_.empty()) {
-      log_info("no picture was drawn, because no two fields line up");
+      log_info("no picture was drawn, because there are no two readable fields that line up");
     }
     return code;
   }

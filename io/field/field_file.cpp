@@ -266,6 +266,11 @@ StoredField load_field(const fs::path& path) {
   Warnings warnings;
   FileContent content = format.read({file, sidecar ? &*sidecar : nullptr, warnings});
 
+  if (!format.is_dense && content.field.background() == 0) {
+    warnings.add("fog", "its background is 0, as a fog volume's is, so it holds no distances",
+                 {path.string()});
+  }
+
   std::optional<Provenance> provenance;
   if (content.record && !content.record->hash.empty()) {
     provenance = content.record->provenance;

@@ -9,7 +9,7 @@
 namespace sdfbake {
 
 const void* load_module(const ModuleName& name) {
-  std::string why = "was not found";
+  std::string why = "was not found, or is not executable";
   try {
     if (const auto path = find_helper(name.file)) {
       const void* module = load_symbol(*path, name.symbol);
@@ -22,8 +22,7 @@ const void* load_module(const ModuleName& name) {
   }
   throw Error(Fault::kMachine, {},
               fmt::format("{} need the module {}, which {}", name.serves, name.file, why),
-              fmt::format("install sdfbake and {} again, or copy that module beside sdfbake",
-                          name.library));
+              "install sdfbake again, or copy that module beside it");
 }
 
 }  // namespace sdfbake

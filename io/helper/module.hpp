@@ -7,7 +7,6 @@ struct ModuleName {
   const char* file;
   const char* symbol;  // of a struct whose first member is sdfbake's version, as a C string
   const char* serves;  // such as "EXR files"
-  const char* library;
 };
 
 // The module's struct. It is looked for as the helper programs are, and stays loaded.

@@ -248,6 +248,17 @@ def test_without_its_helper_the_program_bakes_and_says_what_it_lacks(sdfbake):
     assert done.returncode == 4 and "sdfbake-vdb-reader" in done.stderr
 
 
+def test_a_fog_volume_is_not_taken_for_distances(sdfbake):
+    vdb = pytest.importorskip("pyopenvdb")
+    fog = vdb.FloatGrid(0.0)
+    fog.fill((0, 0, 0), (9, 9, 9), 1.0)
+    vdb.write("fog.vdb", fog)
+    assert "fog volume" in sdfbake("info", "fog.vdb").stderr
+    assert sdfbake(BRACKET, "--like", "fog.vdb", "-o", "a.vdb", code=3).stderr.startswith("fog.vdb: its background")
+    sdfbake(BRACKET, "--like", "fog.vdb", "--band", 3, "-o", "a.vdb")
+    assert sdfbake.json("info", "a.vdb", "--strict")[0]["voxel_size"] == 1
+
+
 @pytest.mark.parametrize("compression", ["blosc", "zip"])
 def test_blosc_is_loaded_only_to_read_it(sdfbake, compression):
     env = {**os.environ, "LD_DEBUG": "files"}

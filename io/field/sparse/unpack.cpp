@@ -10,7 +10,7 @@ namespace sdfbake {
 size_t unpack_blosc(std::string_view chunk, std::span<char> room) {
   static const auto* blosc = static_cast<const BloscModule*>(
       load_module({SDFBAKE_BLOSC_MODULE, kBloscModuleSymbol,
-                   "VDB and NanoVDB files that are compressed with Blosc", "Blosc"}));
+                   "VDB and NanoVDB files that are compressed with Blosc"}));
   return blosc->unpack(chunk, room);
 }
 

@@ -18,8 +18,7 @@ constexpr int64_t kWidestImage = int64_t{1} << 24;
 constexpr int64_t kTallestImage = (int64_t{1} << 30) - 2;
 
 const ExrModule& openexr() {
-  static const void* module =
-      load_module({SDFBAKE_EXR_MODULE, kExrModuleSymbol, "EXR files", "OpenEXR"});
+  static const void* module = load_module({SDFBAKE_EXR_MODULE, kExrModuleSymbol, "EXR files"});
   return *static_cast<const ExrModule*>(module);
 }
 
