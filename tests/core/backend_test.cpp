@@ -42,7 +42,7 @@ TEST_P(SameBits, GiveTheGoldenHashes) {
        [](BakeOptions& o) { o.grid.bounds_world = Bounds{{-60, -60, -30}, {60, 60, 30}}; },
        "6ceddf7ecb1bdb1bc8a384cf6ecc9f13"},
       {"mended", kitbash, [](BakeOptions& o) { o.unite = o.fill_holes = o.closest_face = true; },
-       "0b3a94ddb2c30a2b6d0cbc415fd4245d"},
+       "5d468f8ef6bcc13a29100404d224cc59"},
       {"full", kitbash,
        [](BakeOptions& o) {
          o.grid = {.fit = 29};

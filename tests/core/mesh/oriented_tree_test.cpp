@@ -86,7 +86,11 @@ TEST(OrientedTree, FindsEveryTriangleThatCutsASection) {
     shapes::Random random(3);
     int cuts = 0;
     for (int i = 0; i < 100; ++i) {
-      const Section section(tree.corners(random.below(tree.count())), i % 2 == 0 ? 1 : -1);
+      // Of one of its own triangles, or of one that runs through it.
+      const Corners across = {point_on(tree, random), point_on(tree, random),
+                              point_on(tree, random)};
+      const Section section(i % 4 < 2 ? tree.corners(random.below(tree.count())) : across,
+                            i % 2 == 0 ? 1 : -1);
       const auto is_cut_by = [&](uint32_t triangle) {
         const std::optional<Trace> trace = section.trace(tree.corners(triangle));
         return trace && part_within(*trace, section.outline());
