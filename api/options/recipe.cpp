@@ -78,7 +78,8 @@ void copy_layout(const std::filesystem::path& like, Recipe& recipe) {
   if (!fills_box || options.grid.bounds_world) recipe.like->box = IndexBox::none();
   if (!options.inside_band && !options.outside_band) options.band_units = Units::kVoxels;
   const double unit = options.band_units == Units::kWorld ? layout.grid.voxel_size : 1;
-  if (layout.band.outside_voxels == 0 && !(options.inside_band && options.outside_band)) {
+  const bool has_bands = options.outside_band && (options.inside_band || options.is_unsigned);
+  if (layout.band.outside_voxels == 0 && !has_bands) {
     throw Error(Fault::kInput, {like.string()},
                 "its background is 0, as a fog volume's is, so it has no band to copy",
                 "give one with --band");

@@ -255,6 +255,7 @@ def test_a_fog_volume_is_not_taken_for_distances(sdfbake):
     vdb.write("fog.vdb", fog)
     assert "fog volume" in sdfbake("info", "fog.vdb").stderr
     assert sdfbake(BRACKET, "--like", "fog.vdb", "-o", "a.vdb", code=3).stderr.startswith("fog.vdb: its background")
+    sdfbake(BRACKET, "--like", "fog.vdb", "--unsigned", "--outside-band", 3, "-o", "a.vdb")
     sdfbake(BRACKET, "--like", "fog.vdb", "--band", 3, "-o", "a.vdb")
     assert sdfbake.json("info", "a.vdb", "--strict")[0]["voxel_size"] == 1
 

@@ -12,5 +12,5 @@ function(add_module name source library)
 endfunction()
 
 add_module(sdfbake-exr exr_module.cpp OpenEXR::OpenEXR)
-# A program that lacks this names it, and scripts written for 1.0.0 look for that name.
+# It has the name of 1.0.0's helper, which that release's tests expect when it is missing.
 add_module(sdfbake-vdb-reader blosc_module.cpp PkgConfig::BLOSC)
