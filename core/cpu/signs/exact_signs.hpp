@@ -92,7 +92,7 @@ class ExactSigner {
     const Vec3i first = brick_.first + packet_offset(packet);
     const float error = terms_.choose(packet);
     const float doubtful = error > kSlack ? 2 * error - kSlack + kRounding : -kFar;
-    int lanes[kPacketSamples + SomeLanes::kEach] = {};
+    int lanes[kPacketSamples] = {};
     int count = 0;
     for (int lane = 0; lane < kPacketSamples; ++lane) {
       const float margin = brick_.margins[sample_number(first + lane_offset(lane))];
@@ -107,16 +107,15 @@ class ExactSigner {
                         [&](int lane) { return brick_.margins[number_of(lane)]; });
     alignas(32) float sums[kPacketSamples];
     bool doubt = false;
-    for (int begin = 0; begin < count; begin += SomeLanes::kEach) {
+    for (int begin = 0, end = 0; begin < count; begin = end) {
       if (doubt && brick_.errors[number_of(lanes[begin])] < 1.5F * error) {
         count = begin;
         break;
       }
-      SomeLanes some;
-      for (int i = 0; i < SomeLanes::kEach; ++i)
-        some.lanes[i] = lanes[lesser(begin + i, count - 1)];
-      terms_.sum(some, sums + begin);
-      for (int i = begin; i < lesser(count, begin + SomeLanes::kEach); ++i) {
+      const bool may_be_last = begin == 0 && error > kSlack;
+      end = lesser(count, begin + PacketTerms::kMostLanes / (may_be_last ? 2 : 1));
+      terms_.sum({lanes + begin, lanes + end}, sums + begin);
+      for (int i = begin; i < end; ++i) {
         doubt = doubt || in_doubt(sums[i], brick_.counts[number_of(lanes[i])], error);
       }
     }

@@ -125,9 +125,9 @@ class OpenSigner {
       const OutsideCounts outside = settled[packet];
       alignas(64) float sums[kPacketSamples] = {};
       const float error = terms_.choose(packet);
-      for (int lane = 0; !outside.settled() && lane < kPacketSamples; lane += SomeLanes::kEach) {
-        SomeLanes some;
-        std::iota(some.lanes, some.lanes + SomeLanes::kEach, lane);
+      int some[PacketTerms::kMostLanes];
+      for (int lane = 0; !outside.settled() && lane < kPacketSamples; lane += std::size(some)) {
+        std::iota(some, std::end(some), lane);
         terms_.sum(some, sums + lane);
       }
       for (int lane = 0; lane < kPacketSamples; ++lane) {

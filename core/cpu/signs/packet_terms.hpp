@@ -1,4 +1,4 @@
-// sum_caps for any eight samples of a packet, with one walk of the tree for all such sums in a
+// sum_caps for any 8 or 16 samples of a packet, with one walk of the tree for all such sums in a
 // brick. It adds the same terms in the same order as that does, and so gets its bits.
 //
 // A term is one long chain of dependent operations, of which a core can overlap only a few. So
@@ -14,14 +14,17 @@
 
 namespace sdfbake {
 
+template <int Count>
 struct SomeLanes {
-  static constexpr int kEach = 8;
+  static constexpr int kEach = Count;
   int lanes[kEach];
   SDFBAKE_SHARED int lane(int i) const { return lanes[i]; }
 };
 
 class PacketTerms {
  public:
+  static constexpr int kMostLanes = 16;
+
   SDFBAKE_SHARED explicit PacketTerms(const CapTreeView& tree) : tree_(tree) {}
 
   // Walks the tree for some of a brick's packets together.
@@ -71,25 +74,14 @@ class PacketTerms {
     return errors_[packet];
   }
 
-  SDFBAKE_SHARED void sum(const SomeLanes& lanes, float* __restrict sums) {
+  // For up to kMostLanes lanes, of which half as many cost about half.
+  SDFBAKE_SHARED void sum(std::span<const int> lanes, float* __restrict sums) {
     if (used_ == 0) fill_batches();
-    const LaneOffsets<SomeLanes> offsets({0, 0, 0}, lanes);
-    alignas(32) float total[kLanes] = {};
-    for (const Batch& batch : std::span(batches_).first(used_)) {
-      alignas(64) float terms[2 * kBatch * kLanes];
-      cap_terms(batch, lanes, offsets, terms);
-      node_terms(batch, offsets, terms + kBatch * kLanes);
-      for (size_t k = 0; k < batch.cap_count + batch.node_count; ++k) {
-        const float* term = terms + size_t{batch.order[k]} * kLanes;
-#pragma omp simd
-        for (int i = 0; i < kLanes; ++i) total[i] += term[i];
-      }
-    }
-    std::copy_n(total, kLanes, sums);
+    lanes.size() > kMostLanes / 2 ? sum_lanes<kMostLanes>(lanes, sums)
+                                  : sum_lanes<kMostLanes / 2>(lanes, sums);
   }
 
  private:
-  static constexpr int kLanes = SomeLanes::kEach;
   static constexpr size_t kBatch = 64;
 
   // A node that some packets take as a dipole, or a leaf whose caps they take.
@@ -150,25 +142,45 @@ class PacketTerms {
     }
   }
 
-  SDFBAKE_SHARED void cap_terms(const Batch& batch, const SomeLanes& lanes,
-                                const LaneOffsets<SomeLanes>& offsets,
+  template <int Lanes>
+  SDFBAKE_SHARED void sum_lanes(std::span<const int> wanted, float* __restrict sums) const {
+    SomeLanes<Lanes> lanes;
+    for (size_t i = 0; i < Lanes; ++i) lanes.lanes[i] = wanted[lesser(i, wanted.size() - 1)];
+    const LaneOffsets<SomeLanes<Lanes>> offsets({0, 0, 0}, lanes);
+    alignas(64) float total[Lanes] = {};
+    for (const Batch& batch : std::span(batches_).first(used_)) {
+      alignas(64) float terms[2 * kBatch * Lanes];
+      cap_terms(batch, lanes, offsets, terms);
+      node_terms(batch, offsets, terms + kBatch * Lanes);
+      for (size_t k = 0; k < batch.cap_count + batch.node_count; ++k) {
+        const float* term = terms + size_t{batch.order[k]} * Lanes;
+#pragma omp simd
+        for (int i = 0; i < Lanes; ++i) total[i] += term[i];
+      }
+    }
+    std::copy_n(total, wanted.size(), sums);
+  }
+
+  template <int Lanes>
+  SDFBAKE_SHARED void cap_terms(const Batch& batch, const SomeLanes<Lanes>& lanes,
+                                const LaneOffsets<SomeLanes<Lanes>>& offsets,
                                 float* __restrict terms) const {
-    alignas(64) float volumes[kBatch * kLanes], spreads[kBatch * kLanes];
-    alignas(64) int delicate[kBatch * kLanes];
+    alignas(64) float volumes[kBatch * Lanes], spreads[kBatch * Lanes];
+    alignas(64) int delicate[kBatch * Lanes];
     for (size_t k = 0; k < batch.cap_count; ++k) {
       const float* c = batch.corners[k];
       const auto one = [&](int i) SDFBAKE_INLINE {
         const HalfAngle<float> angle =
             half_angle(Vec3f{c[0], c[1], c[2]} - offsets[i], Vec3f{c[3], c[4], c[5]} - offsets[i],
                        Vec3f{c[6], c[7], c[8]} - offsets[i]);
-        volumes[k * kLanes + i] = angle.volume;
-        spreads[k * kLanes + i] = angle.spread;
-        delicate[k * kLanes + i] = angle.delicate();
+        volumes[k * Lanes + i] = angle.volume;
+        spreads[k * Lanes + i] = angle.spread;
+        delicate[k * Lanes + i] = angle.delicate();
       };
 #pragma omp simd
-      for (int i = 0; i < kLanes; ++i) one(i);
+      for (int i = 0; i < Lanes; ++i) one(i);
     }
-    const size_t count = batch.cap_count * kLanes;
+    const size_t count = batch.cap_count * Lanes;
     int any = 0;
 #pragma omp simd reduction(| : any)
     for (size_t n = 0; n < count; ++n) {
@@ -180,30 +192,31 @@ class PacketTerms {
 #pragma omp simd
     for (size_t n = 0; n < count; ++n) terms[n] = unfolded_turns(terms[n], volumes[n], spreads[n]);
     for (size_t k = 0; any != 0 && k < batch.cap_count; ++k) {
-      const int* flags = delicate + k * kLanes;
+      const int* flags = delicate + k * Lanes;
       int some = 0;
 #pragma omp simd reduction(| : some)
-      for (int i = 0; i < kLanes; ++i) some |= flags[i];
-      for (int i = 0; some != 0 && i < kLanes; ++i) {
+      for (int i = 0; i < Lanes; ++i) some |= flags[i];
+      for (int i = 0; some != 0 && i < Lanes; ++i) {
         if (flags[i] == 0) continue;
         const Vec3i sample = first_ + lane_offset(lanes.lane(i));
-        terms[k * kLanes + i] =
+        terms[k * Lanes + i] =
             static_cast<float>(careful_winding(tree_.caps[batch.caps[k]].corners, sample * kSnap));
       }
     }
   }
 
-  SDFBAKE_SHARED void node_terms(const Batch& batch, const LaneOffsets<SomeLanes>& offsets,
+  template <int Lanes>
+  SDFBAKE_SHARED void node_terms(const Batch& batch, const LaneOffsets<SomeLanes<Lanes>>& offsets,
                                  float* __restrict terms) const {
     const Vec3f first = first_.as<float>();
     for (size_t k = 0; k < batch.node_count; ++k) {
       const CapNode node = tree_.nodes[batch.nodes[k]];
       const Vec3f centre = node.centre - first;
       const auto one = [&](int i) SDFBAKE_INLINE {
-        terms[k * kLanes + i] = dipole_winding(node, centre - offsets[i]);
+        terms[k * Lanes + i] = dipole_winding(node, centre - offsets[i]);
       };
 #pragma omp simd
-      for (int i = 0; i < kLanes; ++i) one(i);
+      for (int i = 0; i < Lanes; ++i) one(i);
     }
   }
 

@@ -16,13 +16,15 @@ void expect_the_shared_sums(const CapTreeView& tree, Vec3i brick, uint32_t packe
     float wanted[kPacketSamples];
     EXPECT_EQ(terms.choose(packet),
               sum_caps(tree, brick + packet_offset(packet), tolerance, HostLanes(), wanted));
-    for (int first = 0; first < kPacketSamples; first += SomeLanes::kEach) {
-      SomeLanes some;
-      for (int i = 0; i < SomeLanes::kEach; ++i) some.lanes[i] = (first + i) * 11 % kPacketSamples;
-      float sums[SomeLanes::kEach];
-      terms.sum(some, sums);
-      for (int i = 0; i < SomeLanes::kEach; ++i) EXPECT_EQ(sums[i], wanted[some.lanes[i]]);
+    int lanes[kPacketSamples];
+    for (int i = 0; i < kPacketSamples; ++i) lanes[i] = i * 11 % kPacketSamples;
+    float sums[kPacketSamples];
+    size_t first = 0;
+    for (const size_t count : {1, 8, 9, 16, 7, 15, 8}) {
+      terms.sum({lanes + first, count}, sums + first);
+      first += count;
     }
+    for (int i = 0; i < kPacketSamples; ++i) EXPECT_EQ(sums[i], wanted[lanes[i]]);
   }
 }
 
