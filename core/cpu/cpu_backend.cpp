@@ -91,7 +91,7 @@ class CpuBackend : public Backend {
       const SignedRegion signed_region = pair_and_sign(device, job, region);
       ValueChunks chunks(signed_region.bricks.count);
       finish_bricks(job, signed_region, chunks, progress);
-      RegionField part = fetch_region(signed_region, copy_in_parallel);
+      RegionField part = fetch_region(signed_region, copy_in_parallel, device.take_records());
       part.storage = std::move(chunks).release();
       return part;
     });

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstring>
+#include <type_traits>
+#include <utility>
 
 #include "core/cpu/kernels.hpp"
 #include "core/pipeline/regions.hpp"
@@ -19,8 +21,16 @@ class HostDevice {
 
   template <class T>
   T* allocate(size_t count) {
-    return static_cast<T*>(pool_.allocate(count * sizeof(T)));
+    if constexpr (std::is_same_v<T, Brick>) {
+      records_.resize(count);
+      return records_.data();
+    } else {
+      return static_cast<T*>(pool_.allocate(count * sizeof(T)));
+    }
   }
+
+  // The bricks' records outlast the device, so they are not in its pool.
+  Buffer<Brick> take_records() { return std::move(records_); }
 
   template <class T>
   T* zeroed(size_t count) {
@@ -73,6 +83,7 @@ class HostDevice {
  private:
   const CpuKernels& kernels_;
   PagePool pool_;
+  Buffer<Brick> records_;
 };
 
 }  // namespace sdfbake

@@ -92,7 +92,7 @@ SparseField join(const Plan& plan, std::vector<RegionField>& parts) {
 
 }  // namespace
 
-RegionField fetch_region(const SignedRegion& done, const FetchBytes& copy) {
+RegionField fetch_region(const SignedRegion& done, const FetchBytes& copy, Buffer<Brick> records) {
   uint32_t overlap = 0;
   std::vector<ByteCopy> copies = {{&overlap, done.overlap, sizeof overlap}};
   const auto fetch = [&]<class T>(Buffer<T>& into, const void* source, size_t count) {
@@ -104,7 +104,8 @@ RegionField fetch_region(const SignedRegion& done, const FetchBytes& copy) {
   fetch(part.block_firsts, done.blocks.firsts, done.blocks.count);
   fetch(part.chosen, done.bricks.chosen_rows, done.blocks.count);
   fetch(part.inside, done.bricks.inside_rows, done.blocks.count);
-  fetch(part.bricks, done.bricks.records, done.bricks.count);
+  part.bricks = std::move(records);
+  if (part.bricks.empty()) fetch(part.bricks, done.bricks.records, done.bricks.count);
   copy(copies);
   part.overlap = overlap != 0;
   return part;
