@@ -71,7 +71,7 @@ float value_at(const SparseField& field, Index3 index) {
 }
 
 uint64_t count_active(const SparseField& field) {
-  const auto counts = map_runs(field.bricks.size(), 1 << 13, [&](size_t begin, size_t end) {
+  const auto counts = map_runs(field.bricks.size(), 1024, [&](size_t begin, size_t end) {
     uint64_t count = 0;
     for (size_t i = begin; i < end; ++i) count += field.bricks[i].active.count();
     return count;

@@ -47,7 +47,7 @@ NodeTree tree_of(const SparseField& field) {
     }
   }
   tree.leaves.resize(leaf_count);
-  parallel_for(tree.lowers.size(), 32, [&](size_t i) {
+  parallel_for(tree.lowers.size(), 4, [&](size_t i) {
     const NodeTree::Lower& lower = tree.lowers[i];
     NodeTree::Leaf* leaf = tree.leaves.data() + lower.first_leaf;
     const Brick* brick = field.bricks_of(*lower.block).data();

@@ -33,7 +33,7 @@ void put_string(Piece& piece, std::string_view text) {
 
 Box<int32_t> active_box(const NodeTree& tree) {
   Box<int32_t> all = Box<int32_t>::none();
-  for (const Box<int32_t>&run : map_runs(tree.leaves.size(), 8192, [&](size_t begin, size_t end) {
+  for (const Box<int32_t>&run : map_runs(tree.leaves.size(), 1024, [&](size_t begin, size_t end) {
          Box<int32_t> box = Box<int32_t>::none();
          for (size_t i = begin; i < end; ++i) box = box.with(active_box(tree.leaves[i]));
          return box;
