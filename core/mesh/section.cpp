@@ -204,11 +204,11 @@ std::optional<Trace> Section::trace(const Corners& other) const {
 bool Section::is_touched_by(const Corners& other) const {
   // Where two faces meet more steeply, the wedge between them is too short to matter.
   constexpr double kCosineOfWidestWedge = 0.85;
-  const Vec3d heights = {height_of(other.a), height_of(other.b), height_of(other.c)};
   const Vec3d facing = other.normal();
+  if (dot(facing, normal()) >= 0) return false;
+  const Vec3d heights = {height_of(other.a), height_of(other.b), height_of(other.c)};
   return largest(heights) > -kLift / 2 && -largest(heights * -1.0) <= kLift &&
          std::abs(dot(facing, w_)) > kCosineOfWidestWedge * length(facing) &&
-         dot(facing, normal()) < 0 &&
          may_overlap(place_of(other.a), place_of(other.b), place_of(other.c));
 }
 

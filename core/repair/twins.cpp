@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <unordered_map>
 
 #include "core/repair/sets.hpp"
@@ -18,7 +19,7 @@ std::vector<Role> find_roles(Triangles triangles, const Edges& edges) {
   std::vector<Role> roles(triangles.size(), Role::kSingle);
   edges.for_each([&](const Edge& edge) {
     if (edge.uses.size() < 2) return;
-    std::vector<std::pair<uint32_t, uint32_t>> by_apex;
+    boost::container::small_vector<std::pair<uint32_t, uint32_t>, 8> by_apex;
     for (const EdgeUse& use : edge.uses) {
       const uint32_t apex = edge.apex_of(triangles[use.triangle]);
       if (apex > edge.high) by_apex.emplace_back(apex, use.triangle);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/support/parallel.hpp"
+
 namespace sdfbake {
 namespace {
 
@@ -191,20 +193,38 @@ void Remains::seal(const Section& section, const Seal& seal) {
   }
 }
 
-void Remains::add_to(Surface& surface) const {
-  const auto first = static_cast<uint32_t>(surface.points.size());
-  const auto moved = [&](Triangle t) { return Triangle{first + t.a, first + t.b, first + t.c}; };
-  surface.points.insert(surface.points.end(), points_.begin(), points_.end());
-  for (const auto& [triangle, face] : whole_) {
-    surface.triangles.push_back(triangle);
-    surface.faces.push_back(face);
+void Remains::join(size_t runs, FunctionRef<const Remains&(size_t)> run, Surface& surface) {
+  struct Starts {
+    size_t points, triangles, closed;
+  };
+  std::vector<Starts> starts(runs);
+  Starts end = {surface.points.size(), surface.triangles.size(), surface.closed.size()};
+  for (size_t i = 0; i < runs; ++i) {
+    const Remains& own = run(i);
+    starts[i] = end;
+    end.points += own.points_.size();
+    end.triangles += own.whole_.size() + own.pieces_.size();
+    end.closed += own.slabs_.size();
   }
-  for (const auto& [triangle, face] : pieces_) {
-    surface.triangles.push_back(moved(triangle));
-    surface.faces.push_back(face);
-  }
-  for (const Triangle triangle : slabs_) surface.closed.push_back(moved(triangle));
-  surface.measured = static_cast<uint32_t>(surface.triangles.size());
+  surface.points.resize(end.points);
+  surface.triangles.resize(end.triangles);
+  surface.faces.resize(end.triangles);
+  surface.closed.resize(end.closed);
+  surface.measured = static_cast<uint32_t>(end.triangles);
+  parallel_for(runs, 32, [&](size_t i) {
+    const Remains& own = run(i);
+    const auto first = static_cast<uint32_t>(starts[i].points);
+    const auto moved = [&](Triangle t) { return Triangle{first + t.a, first + t.b, first + t.c}; };
+    size_t next = starts[i].triangles;
+    const auto add = [&](Triangle triangle, int32_t face) {
+      surface.triangles[next] = triangle;
+      surface.faces[next++] = face;
+    };
+    std::ranges::copy(own.points_, surface.points.data() + first);
+    for (const auto& [triangle, face] : own.whole_) add(triangle, face);
+    for (const auto& [triangle, face] : own.pieces_) add(moved(triangle), face);
+    std::ranges::transform(own.slabs_, surface.closed.data() + starts[i].closed, moved);
+  });
 }
 
 }  // namespace sdfbake

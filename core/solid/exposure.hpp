@@ -42,8 +42,8 @@ class Remains {
   void keep_line(Vec3d from, Vec3d to, int32_t face);
   void seal(const Section& section, const Seal& seal);
 
-  // Adds to the measured triangles and to the closed ones.
-  void add_to(Surface& surface) const;
+  // Adds run(0), run(1) and so on to the measured triangles and to the closed ones.
+  static void join(size_t runs, FunctionRef<const Remains&(size_t)> run, Surface& surface);
 
  private:
   struct Numbered {

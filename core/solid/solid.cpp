@@ -159,11 +159,11 @@ Surface surface_of(Points points, const Roles& roles, uint32_t first_added, doub
   solid.points.assign(points.begin(), points.end());
   solid.closed = roles.bodies.triangles;
   Surface sheets;
+  Remains::join(runs.size(), [&](size_t i) -> const Remains& { return runs[i].solid; }, solid);
+  Remains::join(runs.size(), [&](size_t i) -> const Remains& { return runs[i].sheets; }, sheets);
   std::vector<Skin> skins;
   std::vector<bool> is_folded(roles.bodies.count());
   for (Run& run : runs) {
-    run.solid.add_to(solid);
-    run.sheets.add_to(sheets);
     std::ranges::move(run.skins, std::back_inserter(skins));
     for (const uint32_t body : run.folded_bodies) is_folded[body] = true;
     run = {};

@@ -151,7 +151,7 @@ void unite(Surface& surface, size_t first_fill, InsideIs rule, const Defects& de
   }
   surface.triangles.clear();
   surface.faces.clear();
-  for (const Run& run : runs) run.remains.add_to(surface);
+  Remains::join(runs.size(), [&](size_t i) -> const Remains& { return runs[i].remains; }, surface);
   if (surface.caps.caps.empty()) return;
   // An open mesh may change its sign at any face, so the back ends still have to look there.
   for (const Run& run : runs) {
