@@ -24,7 +24,8 @@ struct RegionField {
 // `copy` fetches from wherever the stages ran. Leaves `storage` empty. A caller on the host may
 // hand over the bricks' `records`, which are then not copied.
 using FetchBytes = std::function<void(std::span<const ByteCopy>)>;
-RegionField fetch_region(const SignedRegion& done, const FetchBytes& copy, Buffer<Brick> records = {});
+RegionField fetch_region(const SignedRegion& done, const FetchBytes& copy,
+                         Buffer<Brick> records = {});
 
 // compute(region, progress) may throw RegionTooLarge, and then gets the region's halves instead.
 // Samples do not depend on where the cuts fall. `parts` is how many regions to start with.
