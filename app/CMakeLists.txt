@@ -31,6 +31,7 @@ add_library(sdfbake_app STATIC
   report/json.cpp
   report/report.cpp
   report/review.cpp
+  warm_up.cpp
 )
 target_link_libraries(sdfbake_app
   PUBLIC sdfbake_api

@@ -22,6 +22,7 @@
 #include "app/commands/verify.hpp"
 #include "app/limits.hpp"
 #include "app/report/console.hpp"
+#include "app/warm_up.hpp"
 #include "core/os/process.hpp"
 
 namespace sdfbake {
@@ -148,6 +149,7 @@ Exit run(std::vector<std::string> words, std::unique_ptr<Command>& command) {
   if (!parser.parse(std::move(words))) return Exit::kSuccess;
 
   set_verbosity(quiet ? Verbosity::kQuiet : (verbose ? Verbosity::kVerbose : Verbosity::kNormal));
+  if (SDFBAKE_SKIP_CLEANUP && subcommand.name == "bake") warm_up(context);
   ProcessLimits limits(context);
   const ScopeGuard guard(limits.scope());
   return command->run(common);

@@ -1,9 +1,11 @@
 #include "core/os/cores.hpp"
 
+#include <pthread.h>
 #include <sched.h>
 
 #include <array>
 #include <atomic>
+#include <exception>
 
 namespace sdfbake {
 namespace {
@@ -12,6 +14,14 @@ namespace {
 bool take(int core) {
   static std::array<std::atomic<bool>, CPU_SETSIZE> taken;
   return core < 0 || core >= CPU_SETSIZE || !taken[core].exchange(true);
+}
+
+void* try_work(void* work) {
+  try {
+    reinterpret_cast<void (*)()>(work)();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it was optional
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -32,6 +42,20 @@ void take_free_core() {
     sched_setaffinity(0, sizeof allowed, &allowed);
     return;
   }
+}
+
+void start_on_another_core(void (*work)()) {
+  cpu_set_t others;
+  if (sched_getaffinity(0, sizeof others, &others) != 0) return;
+  CPU_CLR(sched_getcpu(), &others);
+  if (CPU_COUNT(&others) == 0) return;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
+  pthread_t thread;
+  pthread_create(&thread, &attributes, try_work, reinterpret_cast<void*>(work));
+  pthread_attr_destroy(&attributes);
 }
 
 }  // namespace sdfbake

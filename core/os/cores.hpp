@@ -11,4 +11,8 @@ void take_core();
 // is then as it was, so the kernel may move it again.
 void take_free_core();
 
+// Starts optional work that nobody waits for, on any core but the caller's. It is left undone if
+// there is no other core or no thread to be had, and ends silently if it throws.
+void start_on_another_core(void (*work)());
+
 }  // namespace sdfbake

@@ -18,8 +18,6 @@ constexpr size_t kMapFrom = SIZE_MAX;
 #else
 constexpr size_t kMapFrom = kHugePageBytes * 3 / 8;
 #endif
-// Under a smaller limit, filling up each array's last huge page would waste too much of it.
-constexpr uint64_t kAmpleBytes = uint64_t{1} << 30;
 
 // Lies before each array, which may be freed under another scope or under none.
 struct alignas(kCacheLine) Receipt {

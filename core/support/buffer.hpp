@@ -2,11 +2,16 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <new>
 #include <utility>
 #include <vector>
 
 namespace sdfbake {
+
+// Under a smaller memory limit, no pages are kept spare, and arrays are not rounded up to whole
+// huge pages: that would waste too much of it.
+constexpr uint64_t kAmpleBytes = uint64_t{1} << 30;
 
 // Large requests are mapped on huge pages: taking a fault for every 4 KB costs more than most
 // stages' own work. All are charged to the current scope's MemoryBudget. Throws std::bad_alloc.

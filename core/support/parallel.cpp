@@ -112,6 +112,12 @@ uint64_t exclusive_scan(uint32_t* values, size_t count) {
   return total;
 }
 
+void start_scheduler() {
+  // The scheduler lasts as long as some arena does.
+  static tbb::task_arena arena;
+  arena.initialize();
+}
+
 int default_thread_count() {
   static const int quota = cpu_quota();  // oneTBB heeds the affinity mask, but not this
   return std::min(quota, core_count());

@@ -54,6 +54,9 @@ auto map_runs(size_t count, size_t run, const Body& body) {
 // Replaces each value by the sum of those before it, and returns the sum of all.
 uint64_t exclusive_scan(uint32_t* values, size_t count);
 
+// Loads and sets up what the first loop would have to, but starts no thread.
+void start_scheduler();
+
 // The cores that the process may run on, or fewer if its cgroup has a quota.
 int default_thread_count();
 

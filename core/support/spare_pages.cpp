@@ -37,6 +37,14 @@ void keep_spare_pages(size_t bytes) {
   spares.most_bytes = bytes;
 }
 
+void add_spare_pages(int count) {
+  for (; count > 0; --count) {
+    char* page = static_cast<char*>(map_huge_pages(kHugePageBytes));
+    page[-1] = page[0] = 0;
+    give_spare_pages({page, kHugePageBytes});
+  }
+}
+
 std::span<char> take_spare_pages(size_t bytes) {
   const std::unique_lock lock(spares.mutex, std::try_to_lock);
   if (!lock) return {};

@@ -11,6 +11,9 @@ namespace sdfbake {
 // 32 MB that it starts with.
 void keep_spare_pages(size_t bytes);
 
+// Has the system clear so many single huge pages now, and keeps them.
+void add_spare_pages(int count);
+
 // Memory as from map_huge_pages, of at least this size and not much more. Empty if there is none.
 std::span<char> take_spare_pages(size_t bytes);
 // Keeps it, or unmaps it.

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
-from support import CASES, KNOT, write_box
+from support import CASES, KNOT, SANITIZED, write_box
 
 CORES = len(os.sched_getaffinity(0))
 MB = 1 << 20
@@ -65,6 +65,13 @@ def test_a_quota_of_one_core_starts_no_thread(sdfbake, container, command):
     assert threads_started() > 0
     sdfbake(*command.split(), **container(cpu_max="100000 100000"))
     assert threads_started() == 0
+
+
+@needs_cores
+@pytest.mark.parametrize(("options", "started"), [([], 1), (["--threads", 1], 0), (["--max-memory", "2G"], 0)])
+def test_the_thread_that_warms_up_heeds_the_limits(sdfbake, container, options, started):
+    sdfbake("missing.obj", *options, code=3, **container(cpu_max="max 100000"))
+    assert threads_started() == (0 if SANITIZED else started)
 
 
 @pytest.mark.parametrize("name", ["scene-draco.glb", "scene.dae", "scene.fbx", "scene.usdc"])

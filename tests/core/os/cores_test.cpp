@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 #include <sched.h>
 
+#include <future>
+#include <new>
 #include <thread>
 
 namespace sdfbake {
@@ -23,6 +25,19 @@ TEST(Cores, AThreadThatMovesKeepsItsMask) {
     const cpu_set_t after = own_mask();
     EXPECT_TRUE(CPU_EQUAL(&before, &after));
   }).join();
+}
+
+TEST(Cores, OptionalWorkKeepsOffOneCoreAndMayThrow) {
+  const cpu_set_t allowed = own_mask();
+  if (CPU_COUNT(&allowed) < 2) GTEST_SKIP() << "there is no other core";
+  static std::promise<int> cores;
+  std::future<int> count = cores.get_future();
+  start_on_another_core([] { throw std::bad_alloc(); });
+  start_on_another_core([] {
+    const cpu_set_t mask = own_mask();
+    cores.set_value_at_thread_exit(CPU_COUNT(&mask));
+  });
+  EXPECT_EQ(count.get(), CPU_COUNT(&allowed) - 1);
 }
 
 }  // namespace

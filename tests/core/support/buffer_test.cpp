@@ -1,6 +1,7 @@
 #include "core/support/buffer.hpp"
 
 #include <gtest/gtest.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <span>
@@ -36,6 +37,20 @@ TEST(SparePages, ComeBackOnlyForANearSizeAndTheOldestGoFirst) {
     unmap_huge_pages(taken.data(), taken.size());
   }
   EXPECT_TRUE(take_spare_pages(kBytes).empty());
+}
+
+TEST(SparePages, ThoseAddedAreInMemoryAlready) {
+  while (!take_spare_pages(kHugePageBytes).empty()) continue;
+  add_spare_pages(2);
+  for (int i = 0; i < 2; ++i) {
+    const std::span<char> taken = take_spare_pages(kHugePageBytes);
+    ASSERT_EQ(taken.size(), kHugePageBytes);
+    unsigned char state = 0;
+    ASSERT_EQ(mincore(taken.data(), 1, &state), 0);
+    EXPECT_EQ(state & 1, 1);
+    unmap_huge_pages(taken.data(), taken.size());
+  }
+  EXPECT_TRUE(take_spare_pages(kHugePageBytes).empty());
 }
 
 }  // namespace
