@@ -22,8 +22,8 @@ class OpenSigner {
         job_(stage.job),
         has_shortcut_(job_.shortcut_count > 0),
         caps_(has_shortcut_ ? job_.shortcut_caps : job_.caps),
-        loose_(caps_, kLooseTolerance, most_near()),
-        tight_(caps_, kTightTolerance, 4 * most_near()),
+        loose_(caps_, kLooseTolerance * fineness(0.1F), most_near()),
+        tight_(caps_, kTightTolerance * fineness(0.5F), 4 * most_near()),
         terms_(caps_),
         exact_(job_, brick_) {}
 
@@ -61,6 +61,12 @@ class OpenSigner {
   static constexpr float kLooseTolerance = 0.01F;
   static constexpr float kTightTolerance = 1e-4F;
   static constexpr int kMostForTheSlowSum = 24;
+
+  // Many caps' errors add up to more, so each is allowed less.
+  SDFBAKE_SHARED float fineness(float least) const {
+    constexpr float kFewCaps = 512;
+    return clamped(kFewCaps / static_cast<float>(caps_.shape.items + 1), least, 1.0F);
+  }
 
   // How many caps are worth taking sample by sample throughout a brick. Large ones are near to a
   // packet too, so taking packets one by one would gain nothing.
