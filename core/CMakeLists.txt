@@ -113,7 +113,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 set_source_files_properties(cpu/kernels.cpp PROPERTIES COMPILE_DEFINITIONS SDFBAKE_OPENMP_SIMD)
 set_source_files_properties(cpu/clustered.cpp cpu/kernels.cpp mesh/oriented_tree.cpp
-  surface/search_nodes.cpp PROPERTIES COMPILE_OPTIONS "${vector_flags}")
+  repair/probe.cpp surface/search_nodes.cpp PROPERTIES COMPILE_OPTIONS "${vector_flags}")
 
 if(SDFBAKE_SANITIZE MATCHES thread)
   set_source_files_properties(support/parallel.cpp PROPERTIES COMPILE_DEFINITIONS SDFBAKE_PLAIN_THREADS)

@@ -1,6 +1,59 @@
 #include "core/repair/probe.hpp"
 
+#include "core/support/instructions.hpp"
+
 namespace sdfbake {
+namespace {
+
+// Caps' winding number at one point, in float and eight at a time.
+class QuickSum {
+ public:
+  SDFBAKE_SHARED explicit QuickSum(Vec3i snapped) : point_(snapped) {}
+
+  SDFBAKE_SHARED void add(const SnappedTriangle& t) {
+    SDFBAKE_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      corners_[axis][count_] = t.a[axis];
+      corners_[3 + axis][count_] = t.b[axis];
+      corners_[6 + axis][count_] = t.c[axis];
+    }
+    if (++count_ == kLanes) total();
+  }
+
+  SDFBAKE_SHARED float total() {
+    alignas(32) float terms[kLanes];
+    alignas(32) int delicate[kLanes];
+    const auto one = [&](int i) SDFBAKE_INLINE {
+      const auto seen = [&](int k) SDFBAKE_INLINE { return (corner(k, i) - point_).as<float>(); };
+      const SolidAngle<float> angle = solid_angle(seen(0), seen(1), seen(2));
+      terms[i] = angle.winding;
+      delicate[i] = angle.delicate;
+    };
+#pragma omp simd simdlen(8)
+    for (int i = 0; i < kLanes; ++i) one(i);
+    for (int i = 0; i < count_; ++i) {
+      sum_ += delicate[i] == 0 ? terms[i]
+                               : static_cast<float>(careful_winding(
+                                     {corner(0, i), corner(1, i), corner(2, i)}, point_));
+    }
+    count_ = 0;
+    return sum_;
+  }
+
+ private:
+  static constexpr int kLanes = 8;
+
+  SDFBAKE_SHARED Vec3i corner(int k, int i) const {
+    return {corners_[3 * k][i], corners_[3 * k + 1][i], corners_[3 * k + 2][i]};
+  }
+
+  alignas(32) int32_t corners_[9][kLanes] = {};
+  Vec3i point_;
+  int count_ = 0;
+  float sum_ = 0;
+};
+
+}  // namespace
 
 WindingProbe::WindingProbe(Points points, Triangles closed, const CapTree* caps)
     : points_(points), closed_(closed), caps_(caps), tree_(tree_of_triangles(points, closed)) {}
@@ -46,8 +99,23 @@ double WindingProbe::roughly_at(Vec3d point) const {
 double WindingProbe::guess_at(Vec3d point) const {
   // The bound on the error is far from tight.
   constexpr float kGuessTolerance = 0.3F;
-  float error = 0;
-  return count_at(point) - cap_winding(point, kGuessTolerance, error);
+  if (caps_ == nullptr) return count_at(point);
+  float winding = 0;
+  run_with_wide_vectors([&]() SDFBAKE_INLINE {
+    const Vec3f centre = point.as<float>();
+    QuickSum near(snap(point));
+    float far = 0;
+    walk_caps(
+        caps_->view(), centre, 0, kGuessTolerance,
+        [&](const CapNode& node, float /*gap*/)
+            SDFBAKE_INLINE { far += dipole_winding(node, node.centre - centre); },
+        [&](const Cap* caps, uint32_t count) SDFBAKE_INLINE {
+          for (uint32_t i = 0; i < count; ++i) near.add(caps[i].corners);
+        },
+        []() SDFBAKE_INLINE { return false; });
+    winding = far + near.total();
+  });
+  return count_at(point) - double{winding};
 }
 
 }  // namespace sdfbake
