@@ -30,40 +30,53 @@ int most_step(const Bodies& bodies, const Section& section, Vec2 point) {
   return greater(faces, 1);
 }
 
-// Probes of an open mesh are dear. The traces say which piece is deepest in, and only where that
-// leaves a doubt is it probed.
-bool is_buried(const Bodies& bodies, const WindingProbe& probe, const Section& section) {
+// Near a hole, a winding number this far short of inside may still get there within the piece.
+constexpr double kNearlyInside = kInsideFrom - 0.1;
+
+// The lesser size of the winding numbers on a point's two sides, or a bound on it where that is
+// enough. `front` is the one in front.
+double depth_at(const Bodies& bodies, const WindingProbe& probe, const Section& section, Vec2 point,
+                double front) {
   constexpr double kDoubt = 0.15;
+  const double depth = std::abs(front);
+  if (depth < kNearlyInside) return depth;
+  const double at_least = depth > 1.5 ? depth - most_step(bodies, section, point) : 0;
+  if (at_least > kInsideFrom + kDoubt) return at_least;
+  return lesser(depth, std::abs(probe.guess_at(section.at(point, -kLift))));
+}
+
+// Probes of an open mesh are dear, so only the pieces that the traces put deepest in get one.
+bool is_buried(const Bodies& bodies, const WindingProbe& probe, const Section& section) {
+  constexpr size_t kMostProbed = 16;
   const Traces traces = bodies.traces(0, section);
   const Vec2 start = middle_of(section.outline());
   const double at_start = probe.guess_at(section.at(start, kLift));
-  boost::container::small_vector<std::pair<Vec2, double>, 8> windings;  // of the wide pieces
-  double front = 0;
-  std::vector<Polygon> none, all;
+  const auto depth_of = [&](Vec2 point) {
+    const bool is_start = length(point - start) == 0;
+    return depth_at(bodies, probe, section, point,
+                    is_start ? at_start : probe.guess_at(section.at(point, kLift)));
+  };
+  std::vector<std::pair<double, Polygon>> wide;
   const auto look_at = [&](const Polygon& piece) {
-    if (width_of(piece) < least_buried_width(section)) return false;
-    const Vec2 middle = middle_of(piece);
-    windings.emplace_back(middle, at_start + winding_change(traces, start, middle));
-    front = greater(front, std::abs(windings.back().second));
+    if (width_of(piece) >= least_buried_width(section))
+      wide.emplace_back(std::abs(at_start + winding_change(traces, start, middle_of(piece))),
+                        piece);
     return false;
   };
+  std::vector<Polygon> none, all;
   divide(section.outline(), traces, look_at, none, all);
-  // The front alone tells if it is in the open, or too deep in for any step to lead out.
-  if (front < kInsideFrom - kDoubt) return false;
-  if (front > 1.5 && front - most_step(bodies, section, start) > kInsideFrom + kDoubt) return true;
-
-  // The winding number behind a face is one more or one less, or the same between two faces.
-  const double step = std::round(probe.guess_at(section.at(start, -kLift)) - at_start);
-  double deepest = 0;
-  Vec2 best = start;
-  for (const auto& [middle, winding] : windings) {
-    const double depth = lesser(std::abs(winding), std::abs(winding + step));
-    if (depth > deepest) best = middle;
-    deepest = greater(deepest, depth);
-  }
-  if (std::abs(deepest - kInsideFrom) > kDoubt) return deepest > kInsideFrom;
-  const double winding = probe.guess_at(section.at(best, kLift));
-  return is_inside(winding) && is_inside(winding + step);
+  if (wide.size() > 1)
+    std::ranges::stable_sort(wide, std::greater(), [](const auto& each) { return each.first; });
+  wide.resize(lesser(wide.size(), kMostProbed));
+  return std::ranges::any_of(wide, [&](const auto& each) {
+    const Polygon& piece = each.second;
+    const Vec2 middle = middle_of(piece);
+    const double depth = depth_of(middle);
+    if (depth > kInsideFrom || depth < kNearlyInside) return depth > kInsideFrom;
+    return std::ranges::any_of(piece, [&](Vec2 corner) {
+      return depth_of(middle + (corner - middle) * 0.85) > kInsideFrom;
+    });
+  });
 }
 
 // A closed mesh as a body for each patch that is closed by itself, and one for all the others.

@@ -185,6 +185,21 @@ TEST(Inspection, FacesThatACavityBaresAreNotBuried) {
       0U);
 }
 
+// The winding number jumps by one at the sheet, but only from a half to minus a half.
+TEST(Inspection, ASheetBuriesNothingOfARodThroughIt) {
+  const Soup rod = box({0.3, 1, -9}, {1.3, 2, 60});
+  for (const Soup& cloth : {sheet(5, 5), reversed(sheet(5, 5))})
+    EXPECT_EQ(inspect(mesh_of(joined(rod, cloth))).buried, 0U);
+}
+
+// Each face of the rod's sides has its middle above the mouth, and no wall cuts it.
+TEST(Inspection, FacesThatReachIntoACupAreBuried) {
+  Soup cup = box({-10, -10, -20}, {10, 10, 0});
+  cup.resize(cup.size() - 2);
+  const Soup rod = box({-1, -1, -1.5}, {1, 1, 3});
+  EXPECT_EQ(inspect(mesh_of(joined(cup, rod))).buried, 10U);
+}
+
 TEST(Inspection, CountsWhatIsWrong) {
   const Soup open = cut_off(blob(10, 4, 1), 8);
   const Soup touching = joined(cube(5, {40, 0, 0}), cube(5, {50, 0, 0}));
