@@ -56,20 +56,20 @@ bool is_buried(const Bodies& bodies, const WindingProbe& probe, const Section& s
     return depth_at(bodies, probe, section, point,
                     is_start ? at_start : probe.guess_at(section.at(point, kLift)));
   };
-  std::vector<std::pair<double, Polygon>> wide;
+  std::vector<Polygon> wide, none, all;
+  std::vector<std::pair<double, size_t>> ranks;  // minus the depth, and the place in `wide`
   const auto look_at = [&](const Polygon& piece) {
-    if (width_of(piece) >= least_buried_width(section))
-      wide.emplace_back(std::abs(at_start + winding_change(traces, start, middle_of(piece))),
-                        piece);
+    if (width_of(piece) < least_buried_width(section)) return false;
+    const double winding = at_start + winding_change(traces, start, middle_of(piece));
+    ranks.emplace_back(-std::abs(winding), wide.size());
+    wide.push_back(piece);
     return false;
   };
-  std::vector<Polygon> none, all;
   divide(section.outline(), traces, look_at, none, all);
-  if (wide.size() > 1)
-    std::ranges::stable_sort(wide, std::greater(), [](const auto& each) { return each.first; });
-  wide.resize(lesser(wide.size(), kMostProbed));
-  return std::ranges::any_of(wide, [&](const auto& each) {
-    const Polygon& piece = each.second;
+  std::ranges::sort(ranks);
+  ranks.resize(lesser(ranks.size(), kMostProbed));
+  return std::ranges::any_of(ranks, [&](const auto& rank) {
+    const Polygon& piece = wide[rank.second];
     const Vec2 middle = middle_of(piece);
     const double depth = depth_of(middle);
     if (depth > kInsideFrom || depth < kNearlyInside) return depth > kInsideFrom;
