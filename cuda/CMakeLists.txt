@@ -13,6 +13,7 @@ add_library(sdfbake_cuda STATIC
   measure.cu
   open_card.cu
   pair_and_sign.cu
+  search.cu
   transfers.cu
 )
 target_link_libraries(sdfbake_cuda PUBLIC sdfbake_core)

@@ -19,10 +19,11 @@ template <int Width, bool WithFaces>
 SDFBAKE_SHARED void measure_brick(const BakeJob& job, const SignedRegion& region, size_t index,
                                   Nearest& nearest) {
   const Vec3i first = region.bricks.firsts[index];
-  if (job.search)
+  if (job.search && job.triangle_count > kMostSifted)
     return search_brick<WithFaces>(job, first, region.bricks.records[index].inside, nearest);
   std::fill_n(nearest.squared, kBrickSamples, kFar);
   if constexpr (WithFaces) std::fill_n(nearest.faces, kBrickSamples, UINT32_MAX);
+  if (job.search) return sift_brick<Width, WithFaces>(job.search_tree, first, nearest);
   nearest.slices = 0;
   const uint32_t* starts = region.bricks.pair_starts + index;
   const std::span pairs(region.pairs.triangles + starts[0], starts[1] - starts[0]);

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/cpu/nearest.hpp"
+#include "core/cpu/measure_windows.hpp"
 
 namespace sdfbake {
 
@@ -73,6 +73,23 @@ SDFBAKE_SHARED void for_each_row(int packet, Visit visit) {
   for (int x = 0; x < kPacketSide; ++x) {
     SDFBAKE_UNROLL
     for (int y = 0; y < kPacketSide; ++y) visit(16 * x + 4 * y, first + 64 * x + 8 * y);
+  }
+}
+
+// Measures throughout the brick each triangle that may be nearest anywhere in it.
+template <int Width, bool WithFaces>
+SDFBAKE_SHARED void sift_brick(const SearchTreeView& tree, Vec3i first, Nearest& nearest) {
+  const std::span items(tree.items, tree.shape.bottom.items);
+  float distances[kMostSifted];
+  float least = kFar;
+  for (size_t i = 0; i < items.size(); ++i) {
+    distances[i] = items[i].measured ? distance_to_centre(rebase(items[i].frame, first)) : kFar;
+    least = lesser(least, distances[i]);
+  }
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (distances[i] >= furthest_from_centre(least)) continue;
+    measure_window<greater(Width, kBrickSide), WithFaces>(
+        rebase(items[i].frame, first), cell_at(Vec3i{0, 0, 0}, kBrickSide), items[i].face, nearest);
   }
 }
 

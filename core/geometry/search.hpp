@@ -103,6 +103,38 @@ SDFBAKE_SHARED bool any_within(const SearchTreeView& tree, const Box<int32_t>& c
   return false;
 }
 
+// A mesh of this many triangles is not searched: each brick sifts them all by these two.
+constexpr uint32_t kMostSifted = 64;
+
+SDFBAKE_SHARED float distance_to_centre(const BrickTriangle& t) {
+  return sqrtf(squared_distance(t, Vec3f{3.5F, 3.5F, 3.5F}));
+}
+// A triangle this far from a brick's centre loses at every sample to one at `least`. The samples
+// are within 6.07 of the centre, and the margin outweighs rounding.
+SDFBAKE_SHARED float furthest_from_centre(float least) { return least * 1.0001F + 12.2F; }
+
+// For bounds alone: these may differ in their last bits from one back end to another.
+SDFBAKE_SHARED float rough_dot(Vec3f a, Vec3f b, float plus = 0) {
+  return fmaf(a.x, b.x, fmaf(a.y, b.y, fmaf(a.z, b.z, plus)));
+}
+SDFBAKE_SHARED Vec3f rough_along(const OrientedBox<float>& box, Vec3f vector) {
+  return {rough_dot(vector, box.u), rough_dot(vector, box.v), rough_dot(vector, box.w)};
+}
+SDFBAKE_SHARED float rough_inverse_root(float value) {
+#ifdef __CUDA_ARCH__
+  return rsqrtf(value);
+#else
+  return 1 / sqrtf(value);
+#endif
+}
+SDFBAKE_SHARED float rough_root(float value) {
+#ifdef __CUDA_ARCH__
+  return value * rsqrtf(value + 1e-20F);
+#else
+  return sqrtf(value);
+#endif
+}
+
 constexpr uint32_t kNoHint = UINT32_MAX;
 
 // One packet's search. A back end supplies the walk: it asks remoteness() of the boxes, nearest
@@ -121,11 +153,16 @@ struct PacketSearch {
         middle_(packet_offset(packet).as<float>() + 1.5F),
         centre_(brick_first.as<float>() + middle_) {}
 
+  SDFBAKE_SHARED BrickTriangle moved(const SearchItem& item) const {
+    return rebase(item.frame, brick_first_);
+  }
+
   // Returns whether it is the nearest so far to some sample.
   SDFBAKE_SHARED bool measure(const SearchTreeView& tree, uint32_t item) {
-    if (!tree.items[item].measured) return false;
-    const BrickTriangle t = rebase(tree.items[item].frame, brick_first_);
-    const uint32_t face = tree.items[item].face;
+    return tree.items[item].measured &&
+           measure(moved(tree.items[item]), tree.items[item].face, item);
+  }
+  SDFBAKE_SHARED bool measure(const BrickTriangle& t, uint32_t face, uint32_t item) {
     int won = 0;
     const auto keep = [&](int i, float squared) SDFBAKE_INLINE {
       won |= squared < best[i] ? 1 : 0;
@@ -155,21 +192,21 @@ struct PacketSearch {
     float x = 0, y = 0, z = 0;
     SDFBAKE_ANY_ORDER(+ : x, y, z)
     for (int i = 0; i < Lanes::kEach; ++i) {
-      const float root = sqrtf(fast_min(fast_max(best[i], 0), 1e30F));
+      const float root = rough_root(fast_min(fast_max(best[i], 0), 1e30F));
       distances[i] = best[i] < 0 ? -1e6F : root;
       x += root * (offsets_.x[i] - middle_.x);
       y += root * (offsets_.y[i] - middle_.y);
       z += root * (offsets_.z[i] - middle_.z);
     }
     // 80 is the sum of the offsets' squares along one axis.
-    const auto slope = [](float sum)
-                           SDFBAKE_INLINE { return clamped(Lanes::sum(sum) / 80, -1.0F, 1.0F); };
+    const auto slope = [](float sum) SDFBAKE_INLINE {
+      return clamped(Lanes::sum(sum) * 0.0125F, -1.0F, 1.0F);
+    };
     const Vec3f slopes = slope_ = {slope(x), slope(y), slope(z)};
     float most = -1e6F, depth = -1e30F;
     SDFBAKE_ANY_ORDER(max : most, depth)
     for (int i = 0; i < Lanes::kEach; ++i) {
-      const float rest = distances[i] - (offsets_.x[i] * slopes.x + offsets_.y[i] * slopes.y +
-                                         offsets_.z[i] * slopes.z);
+      const float rest = distances[i] - rough_dot(offsets_[i], slopes);
       most = greater(most, rest);
       depth = greater(depth, -rest);
     }
@@ -182,24 +219,25 @@ struct PacketSearch {
   // Infinite if nothing in the box can win; otherwise less for the more promising. The distance to
   // a box is convex, so it is at least what its tangent at the packet's centre says.
   SDFBAKE_SHARED float remoteness(const OrientedBox<float>& box) const {
-    const Vec3f local = box.along_axes(centre_ - box.centre);
+    const Vec3f local = rough_along(box, centre_ - box.centre);
     const Vec3f gap = beyond_box(local, box.half);
-    const float squared = dot(gap, gap);
-    const float scale = 1 / sqrtf(squared + 1e-6F);
-    const Vec3f turn = (box.u * gap.x + box.v * gap.y + box.w * gap.z) * scale - slope_;
-    const float least = squared * scale - 1.5F * (fabsf(turn.x) + fabsf(turn.y) + fabsf(turn.z));
-    return least <= height_ ? squared + 0.25F * dot(local, local) : kFar;
+    const float squared = rough_dot(gap, gap);
+    const float scale = rough_inverse_root(squared + 1e-6F);
+    const auto turn = [&](int axis) SDFBAKE_INLINE {
+      const float along = rough_dot({box.u[axis], box.v[axis], box.w[axis]}, gap);
+      return fabsf(fmaf(along, scale, -slope_[axis]));
+    };
+    const float least = fmaf(turn(0) + turn(1) + turn(2), -1.5F, squared * scale);
+    return least <= height_ ? fmaf(rough_dot(local, local), 0.25F, squared) : kFar;
   }
 
   // Near the surface, and where two parts of it are equally near, no plane fits the distances. Then
   // a box that is not too remote is worth a test against each sample.
   SDFBAKE_SHARED bool is_loose() const { return is_loose_; }
   SDFBAKE_SHARED bool may_win(const OrientedBox<float>& box) const {
-    const Vec3f start = box.along_axes(brick_first_.as<float>() - box.centre);
+    const Vec3f start = rough_along(box, brick_first_.as<float>() - box.centre);
     const auto gap = [&](Vec3f axis, float from, float half, int i) SDFBAKE_INLINE {
-      const float at = fmaf(offsets_.x[i], axis.x,
-                            fmaf(offsets_.y[i], axis.y, fmaf(offsets_.z[i], axis.z, from)));
-      return fast_max(fabsf(at) - half, 0);
+      return fast_max(fabsf(rough_dot(offsets_[i], axis, from)) - half, 0);
     };
     int any = 0;
     for (int i = 0; i < Lanes::kEach; ++i) {
