@@ -69,7 +69,10 @@ size_t count_words(std::string_view text) {
 Counts count_chunk(const Input& input, std::string_view chunk) {
   Counts counts;
   ObjStatements statements(input, chunk);
-  for (ObjStatement statement{}; statements.next(statement);) {
+  for (ObjStatement statement{};;) {
+    std::array<uint32_t, 3> unused = {};
+    while (statements.take_plain_triangle(UINT32_MAX, unused) != nullptr) counts.add_face(3);
+    if (!statements.next(statement)) break;
     if (statement.kind == Kind::kVertex) {
       ++counts.points;
     } else if (statement.kind == Kind::kFace) {

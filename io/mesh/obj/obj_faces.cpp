@@ -27,10 +27,16 @@ class FaceReader {
 
   void read(std::string_view chunk) {
     ObjStatements statements(input_, chunk);
-    for (ObjStatement statement{}; statements.next(statement);) {
+    for (ObjStatement statement{};;) {
+      std::array<uint32_t, 3> corners = {};
+      if (const char* at =
+              batch_.empty() ? statements.take_plain_triangle(point_count_, corners) : nullptr) {
+        writer_.add(corners, at);
+        continue;
+      }
+      if (!statements.next(statement)) break;
       if (statement.kind == ObjStatement::Kind::kVertex) ++points_before_;
-      if (statement.kind != ObjStatement::Kind::kFace) continue;
-      if (!batch_.empty() || !add_plain_triangle(statement)) offer(statement);
+      if (statement.kind == ObjStatement::Kind::kFace) offer(statement);
       if (size_ >= kBatchBytes) add_batch();
     }
     add_batch();
@@ -72,24 +78,6 @@ class FaceReader {
     }
     batch_.clear();
     size_ = kLead.size();
-  }
-
-  // Nearly every face of a large file is three bare numbers, which are quicker to take than to pass
-  // on.
-  bool add_plain_triangle(const ObjStatement& statement) {
-    std::array<uint32_t, 3> corners = {};
-    const char* at = begin_of(statement.arguments);
-    const char* end = end_of(statement.arguments);
-    for (uint32_t& corner : corners) {
-      if (at == end || *at != ' ') return false;
-      const auto [next, error] = std::from_chars(at + 1, end, corner);
-      if (error != std::errc() || corner == 0 || corner > point_count_) return false;
-      --corner;
-      at = next;
-    }
-    if (at != end) return false;
-    writer_.add(corners, begin_of(statement.keyword));
-    return true;
   }
 
   void offer(const ObjStatement& statement) {

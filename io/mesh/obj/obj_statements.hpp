@@ -1,6 +1,7 @@
 // OBJ text as statements: comments removed, continued lines joined.
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 
@@ -50,6 +51,27 @@ class ObjStatements {
       return true;
     }
     return false;
+  }
+
+  // Nearly every face of a large file is a line of three bare numbers, from 1 to `most`. If the
+  // next line is one, this takes it and returns where it starts; otherwise null.
+  [[gnu::always_inline]] const char* take_plain_triangle(uint64_t most,
+                                                         std::array<uint32_t, 3>& corners) {
+    constexpr ptrdiff_t kMostDigits = 9;
+    const std::string_view rest = lines_.rest();
+    if (rest.size() < 4 * (kMostDigits + 1) || rest[0] != 'f') return nullptr;
+    const char* at = begin_of(rest) + 1;
+    for (uint32_t& corner : corners) {
+      if (*at++ != ' ') return nullptr;
+      uint32_t number = 0;
+      for (const char* end = at + kMostDigits; at != end && is_digit(*at); ++at)
+        number = 10 * number + (*at - '0');
+      if (number == 0 || number > most) return nullptr;
+      corner = number - 1;
+    }
+    if (!is_line_end(*at)) return nullptr;
+    lines_.end_line_at(at);
+    return begin_of(rest);
   }
 
  private:

@@ -89,9 +89,14 @@ class Lines {
     const char* begin = rest_.data();
     const std::string_view line(begin, std::min(feeds_.next(begin), returns_.next(begin)));
     if (line.size() > kMaxLineBytes) check_line_size(input_, begin, line.size());
-    rest_.remove_prefix(line.size());
-    rest_.remove_prefix(line_end_size(rest_));
+    end_line_at(end_of(line));
     return line;
+  }
+
+  // Goes on past a line whose end the caller has found.
+  void end_line_at(const char* end) {
+    rest_.remove_prefix(end - rest_.data());
+    rest_.remove_prefix(line_end_size(rest_));
   }
 
  private:
