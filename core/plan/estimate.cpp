@@ -36,13 +36,34 @@ struct Shape {
   }
 };
 
+constexpr size_t kProbes = 16;
+
+const Cap& probed_cap(const CapTree& caps, size_t probe) {
+  return caps.caps[(2 * probe + 1) * caps.caps.size() / (2 * kProbes)];
+}
+
+// Beside a mesh that is only cracked, the winding number is nearly whole, and few samples need the
+// fine sum. Beside leaves and holes it takes every value.
+bool is_only_cracked(const CapTree& caps) {
+  size_t near_threshold = 0;
+  for (size_t i = 0; i < kProbes; ++i) {
+    const Cap& cap = probed_cap(caps, i);
+    const Vec3d centre =
+        (cap.corners.a.as<double>() + cap.corners.b.as<double>() + cap.corners.c.as<double>()) *
+        (1.0 / 3 / kSnap);
+    float error = 0;
+    const double winding =
+        caps_at_point(caps.view(), centre + cap.normal.as<double>(), 1e-3F, error);
+    near_threshold += std::abs(winding - std::round(winding)) > 0.3 ? 1 : 0;
+  }
+  return near_threshold <= 1;
+}
+
 // How many caps and nodes a packet at a cap has to sum, until its error is within the slack.
 double terms_of_a_sum(const CapTree& caps) {
-  constexpr size_t kProbes = 16;
   double total = 0;
   for (size_t i = 0; i < kProbes; ++i) {
-    const Cap& cap = caps.caps[(2 * i + 1) * caps.caps.size() / (2 * kProbes)];
-    const Vec3f place = cap.corners.a.as<float>() * (1.0F / kSnap);
+    const Vec3f place = probed_cap(caps, i).corners.a.as<float>() * (1.0F / kSnap);
     for (float tolerance = kFirstTolerance, error = kFar; error > kSlack;
          tolerance *= kRefinement) {
       error = walk_caps(
@@ -114,9 +135,9 @@ Estimate estimate_queries(uint64_t triangles, uint64_t points) {
 Estimate with_caps(Estimate estimate, const CapTree& caps) {
   if (caps.caps.empty()) return estimate;
   const double area_voxels = 4 * std::numbers::pi * caps.nodes[1].area;
-  // How many packets come near the threshold is not known, so this may be five times off.
+  // How many packets come near the threshold is not known, so this may be twice off.
   const double terms = lesser(area_voxels, 32 * estimate.bricks) * terms_of_a_sum(caps);
-  estimate.cpu_seconds += 8e-9 * terms;
+  estimate.cpu_seconds += (is_only_cracked(caps) ? 4.5e-9 : 12e-9) * terms;
   estimate.gpu_seconds += 12e-9 * terms / kCoresPerGpu;
   return estimate;
 }
