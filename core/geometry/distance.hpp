@@ -29,16 +29,17 @@ SDFBAKE_SHARED Corners corners_of(const Vec3d* points, Triangle t) {
 SDFBAKE_SHARED void prefetch_corners([[maybe_unused]] const Vec3d* points,
                                      [[maybe_unused]] Triangle t) {
 #ifndef __CUDA_ARCH__
-  __builtin_prefetch(points + t.a);
-  __builtin_prefetch(points + t.b);
-  __builtin_prefetch(points + t.c);
+  for (const uint32_t corner : {t.a, t.b, t.c}) {
+    __builtin_prefetch(&points[corner].x);
+    __builtin_prefetch(&points[corner].z);  // which may be on the next line
+  }
 #endif
 }
 
 // Those of triangle i, for a loop that goes on up to `end`.
 SDFBAKE_SHARED Corners corners_in_turn(const Vec3d* points, const Triangle* triangles, size_t i,
                                        size_t end) {
-  constexpr size_t kAhead = 16;
+  constexpr size_t kAhead = 32;
   if (i + kAhead < end) prefetch_corners(points, triangles[i + kAhead]);
   return corners_of(points, triangles[i]);
 }

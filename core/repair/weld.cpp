@@ -18,31 +18,49 @@ uint64_t hash_position(Vec3d point) {
     hash = (hash ^ std::bit_cast<uint64_t>(coordinate)) * 0x9E3779B97F4A7C15U;
     hash ^= hash >> 32;
   }
-  return hash * 0x9E3779B97F4A7C15U >> 24;
+  return hash * 0x9E3779B97F4A7C15U;
 }
 
 // A hash table whose slot for a position ends up with its lowest point, whichever thread is first.
+// Returns nothing if all positions differ.
 Buffer<uint32_t> first_at_position(Points points) {
-  Buffer<uint32_t> table(std::bit_ceil(points.size() * 3 / 2 + 1));
+  Buffer<uint32_t> table(std::bit_ceil(points.size() * 3 / 2 + 2));
   parallel_for(table.size(), 1 << 14, [&](size_t i) { table[i] = kEmpty; });
   const size_t mask = table.size() - 1;
+  // Above a point's number is more of its hash, which spares most looks at other points.
+  const auto number_mask = static_cast<uint32_t>(std::bit_ceil(points.size() + 1) - 1);
   Buffer<uint32_t> firsts(points.size());
+  std::atomic<bool> any_equal = false;
   parallel_ranges(points.size(), kGrain, [&](size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i) firsts[i] = hash_position(points[i]) & mask;
+    constexpr size_t kAhead = 32;
+    uint32_t entries[kAhead];
+    const auto look_ahead = [&](size_t i) {
+      const uint64_t hash = hash_position(points[i]);
+      firsts[i] = hash >> 32 & mask;
+      entries[i % kAhead] = static_cast<uint32_t>((hash & ~number_mask) | i);
+      __builtin_prefetch(&table[firsts[i]], 1);
+    };
+    for (size_t i = begin; i < lesser(begin + kAhead, end); ++i) look_ahead(i);
+    bool has_equal = false;
     for (size_t i = begin; i < end; ++i) {
-      if (i + 16 < end) __builtin_prefetch(&table[firsts[i + 16]], 1);
+      const uint32_t own = entries[i % kAhead];
+      if (i + kAhead < end) look_ahead(i + kAhead);
       for (uint32_t& slot = firsts[i];; slot = (slot + 1) & mask) {
         const std::atomic_ref entry(table[slot]);
-        uint32_t held = kEmpty;
-        if (entry.compare_exchange_strong(held, i, kRelaxed)) break;
-        if (points[held] != points[i]) continue;
-        while (i < held && !entry.compare_exchange_weak(held, i, kRelaxed)) {
+        uint32_t held = entry.load(kRelaxed);
+        if (held == kEmpty && entry.compare_exchange_strong(held, own, kRelaxed)) break;
+        if ((held ^ own) > number_mask || points[held & number_mask] != points[i]) continue;
+        while (own < held && !entry.compare_exchange_weak(held, own, kRelaxed)) {
         }
+        has_equal = true;
         break;
       }
     }
+    if (has_equal) any_equal.store(true, kRelaxed);
   });
-  parallel_for(points.size(), kGrain, [&](size_t i) { firsts[i] = table[firsts[i]]; });
+  if (!any_equal) return {};
+  parallel_for(points.size(), kGrain,
+               [&](size_t i) { firsts[i] = table[firsts[i]] & number_mask; });
   return firsts;
 }
 
@@ -56,7 +74,7 @@ Buffer<Triangle> weld(Points points, Triangles triangles) {
   welded.resize(triangles.size());
   parallel_for(triangles.size(), kGrain, [&](size_t i) {
     const Triangle t = triangles[i];
-    welded[i] = {firsts[t.a], firsts[t.b], firsts[t.c]};
+    welded[i] = firsts.empty() ? t : Triangle{firsts[t.a], firsts[t.b], firsts[t.c]};
   });
   return welded;
 }
