@@ -17,6 +17,7 @@ add_library(sdfbake_core STATIC
   mesh/oriented_fit.cpp
   mesh/oriented_tree.cpp
   mesh/parallel_rays.cpp
+  mesh/plain_edges.cpp
   mesh/section.cpp
   mesh/tree_order.cpp
   mesh/triangulate.cpp

@@ -8,6 +8,8 @@
 #include <numeric>
 #include <utility>
 
+#include "core/mesh/plain_edges.hpp"
+
 namespace sdfbake {
 namespace {
 
@@ -35,6 +37,26 @@ std::array<uint32_t, 3> sorted_corners(Triangle t) {
   const uint32_t low = lesser(t.a, lesser(t.b, t.c));
   const uint32_t high = greater(t.a, greater(t.b, t.c));
   return {low, t.a ^ t.b ^ t.c ^ low ^ high, high};
+}
+
+// Calls add(lower vertex, use, rises, is_first) for each side that is not plain.
+template <class Add>
+void for_each_use(Triangles triangles, const uint8_t* plain_sides, size_t begin, size_t end,
+                  Add add) {
+  for (auto i = static_cast<uint32_t>(begin); i < end; ++i) {
+    const uint32_t plain = plain_sides[i];
+    if (plain == 7) continue;
+    const Triangle t = triangles[i];
+    const auto [low, middle, high] = sorted_corners(t);
+    const bool rises = int{t.a < t.b} + int{t.b < t.c} + int{t.c < t.a} == 2;
+    const auto is_listed_opposite = [&](uint32_t corner) {
+      return plain == 0 || (plain & (corner == t.c ? 1 : (corner == t.a ? 2 : 4))) == 0;
+    };
+    // A twin has no plain side.
+    if (is_listed_opposite(high)) add(low, EdgeUse{middle, i}, rises, plain == 0);
+    if (is_listed_opposite(middle)) add(low, EdgeUse{high, i}, !rises, false);
+    if (is_listed_opposite(low)) add(middle, EdgeUse{high, i}, rises, false);
+  }
 }
 
 // One vertex's uses, which come by rising triangle.
@@ -113,18 +135,18 @@ Edges::Summary sort_bucket(std::span<EdgeUse> uses, const Mark* marks, uint32_t 
 
 }  // namespace
 
-Edges::Edges(size_t points, Triangles triangles)
-    : starts_(points + 1), uses_(3 * triangles.size()) {
+Edges::Edges(size_t points, Triangles triangles, Listed listed) : starts_(points + 1) {
+  PlainEdges plain = listed == Listed::kAll ? PlainEdges{Buffer<uint8_t>(triangles.size(), 0),
+                                                         Buffer<uint16_t>(triangles.size(), 0)}
+                                            : find_plain_edges(points, triangles);
+  back_to_first_ = std::move(plain.back_to_first);
   const int bits = clamped(static_cast<int>(std::bit_width(points / 256)), 9, Mark::kPlaceBits);
   const size_t buckets = (points >> bits) + 1;
   const size_t run = clamped<size_t>(triangles.size() / (4 * thread_count()), 1 << 12, 1 << 20);
   auto cursors = map_runs(triangles.size(), run, [&](size_t begin, size_t end) {
     Buffer<uint32_t> counts(buckets, 0);
-    for (size_t i = begin; i < end; ++i) {
-      const auto [low, middle, high] = sorted_corners(triangles[i]);
-      counts[low >> bits] += 2;
-      counts[middle >> bits] += 1;
-    }
+    for_each_use(triangles, plain.sides.data(), begin, end,
+                 [&](uint32_t low, EdgeUse, bool, bool) { ++counts[low >> bits]; });
     return counts;
   });
   std::vector<uint32_t> firsts(buckets + 1);
@@ -134,6 +156,7 @@ Edges::Edges(size_t points, Triangles triangles)
     firsts[bucket + 1] = total;
   }
 
+  uses_.resize(firsts.back());
   Buffer<Mark> marks(uses_.size());
   parallel_for(cursors.size(), 1, [&](size_t n) {
     Buffer<uint32_t> next = cursors[n];  // a copy, which shares no cache line
@@ -142,15 +165,8 @@ Edges::Edges(size_t points, Triangles triangles)
       uses_[at] = use;
       marks[at] = {static_cast<uint16_t>(low % (1U << bits)), rises, is_first};
     };
-    const size_t end = lesser((n + 1) * run, triangles.size());
-    for (auto i = static_cast<uint32_t>(n * run); i < end; ++i) {
-      const Triangle t = triangles[i];
-      const auto [low, middle, high] = sorted_corners(t);
-      const bool rises = int{t.a < t.b} + int{t.b < t.c} + int{t.c < t.a} == 2;
-      add(low, {middle, i}, rises, true);
-      add(low, {high, i}, !rises, false);
-      add(middle, {high, i}, rises, false);
-    }
+    for_each_use(triangles, plain.sides.data(), n * run, lesser((n + 1) * run, triangles.size()),
+                 add);
   });
 
   for (const Summary& part : map_runs(buckets, 1, [&](size_t bucket, size_t /*end*/) {

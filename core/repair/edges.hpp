@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/repair/repair.hpp"
+#include "core/repair/sets.hpp"
 #include "core/support/parallel.hpp"
 
 namespace sdfbake {
@@ -37,7 +38,15 @@ class Edges {
     bool twins = false, opposed = false;
   };
 
-  Edges(size_t points, Triangles triangles);
+  // Unless all are asked for, it leaves out plain edges where that is quick: see
+  // core/mesh/plain_edges.hpp.
+  enum class Listed : uint8_t { kUnusual, kAll };
+  Edges(size_t points, Triangles triangles, Listed listed = Listed::kUnusual);
+
+  // The triangles, as the edges that are left out join them.
+  DisjointSets joined_so_far() const {
+    return {back_to_first_.size(), [&](size_t i) { return i - back_to_first_[i]; }};
+  }
 
   // Calls visit(edge) for each edge whose lower vertex is in [begin, end), in order.
   // fetch(triangle) is called some edges before that triangle comes up.
@@ -90,6 +99,7 @@ class Edges {
 
   Buffer<uint32_t> starts_;  // by lower vertex
   Buffer<EdgeUse> uses_;
+  Buffer<uint16_t> back_to_first_;
   Summary summary_;
 };
 

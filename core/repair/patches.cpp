@@ -17,7 +17,7 @@ struct Joined {
 };
 
 Joined join_patches(Triangles triangles, const Edges& edges) {
-  DisjointSets sets(triangles.size());
+  DisjointSets sets = edges.joined_so_far();
   const bool consistent = !edges.had_opposed();
   const auto is_opposed = [&](const Edge& edge) {
     return !consistent && edge.direction_in(triangles[edge.uses[0].triangle]) ==

@@ -18,8 +18,11 @@ class DisjointSets {
     bool opposed;
   };
 
-  explicit DisjointSets(size_t count) : links_(count) {
-    parallel_for(count, 1 << 14, [&](size_t i) { links_[i] = static_cast<uint32_t>(2 * i); });
+  explicit DisjointSets(size_t count) : DisjointSets(count, [](size_t i) { return i; }) {}
+  template <class RootOf>
+  DisjointSets(size_t count, RootOf root_of) : links_(count) {
+    parallel_for(count, 1 << 14,
+                 [&](size_t i) { links_[i] = static_cast<uint32_t>(2 * root_of(i)); });
   }
 
   Root find(uint32_t member) {

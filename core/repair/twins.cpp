@@ -76,7 +76,7 @@ void cut_twin_polygons_alike(std::span<Triangle> triangles, std::span<const int3
 
 Untwinned resolve_twins(Triangles triangles, const Edges& edges, Defects& defects) {
   const std::vector<Role> roles = find_roles(triangles, edges);
-  DisjointSets parts(triangles.size());
+  DisjointSets parts = edges.joined_so_far();
   edges.for_each([&](const Edge& edge) {
     for (const EdgeUse& use : edge.uses.subspan(1)) parts.join(edge.uses[0].triangle, use.triangle);
   });

@@ -93,7 +93,8 @@ void weld_in_cells(Points points, Numbered& mesh, double shift) {
 
 // A double-sided polygon that was saved as triangles may have other diagonals on its back. This
 // finds such polygons again, as small groups with the same corners, and cuts both sides alike.
-void cut_backs_like_fronts(Points points, Numbered& mesh, const Edges& edges) {
+void cut_backs_like_fronts(Points points, Numbered& mesh) {
+  const Edges edges(points.size(), mesh.triangles, Edges::Listed::kAll);
   const auto normal = [&](uint32_t i) {
     return unit(corners_of(points.data(), mesh.triangles[i]).normal());
   };
@@ -148,7 +149,7 @@ std::vector<Part> find_parts(Points points, Triangles triangles, std::span<const
   Edges edges(points.size(), mesh.triangles);
   if (edges.non_manifold_count() > 0 || edges.has_twins()) {
     cut_twin_polygons_alike(mesh.triangles, mesh.faces);
-    cut_backs_like_fronts(points, mesh, Edges(points.size(), mesh.triangles));
+    cut_backs_like_fronts(points, mesh);
     Defects unused;
     const auto [kept, two_sided] =
         resolve_twins(mesh.triangles, Edges(points.size(), mesh.triangles), unused);
