@@ -29,9 +29,10 @@ SDFBAKE_SHARED Corners corners_of(const Vec3d* points, Triangle t) {
 SDFBAKE_SHARED void prefetch_corners([[maybe_unused]] const Vec3d* points,
                                      [[maybe_unused]] Triangle t) {
 #ifndef __CUDA_ARCH__
-  for (const uint32_t corner : {t.a, t.b, t.c}) {
-    __builtin_prefetch(&points[corner].x);
-    __builtin_prefetch(&points[corner].z);  // which may be on the next line
+  SDFBAKE_UNROLL
+  for (int k = 0; k < 3; ++k) {
+    __builtin_prefetch(&points[t[k]].x);
+    __builtin_prefetch(&points[t[k]].z);  // which may be on the next line
   }
 #endif
 }

@@ -2,9 +2,16 @@
 // an axis-aligned one.
 #pragma once
 
+#include <cmath>
+
 #include "core/geometry/vector.hpp"
 
 namespace sdfbake {
+
+// For tests against boxes, whose last bits reach no field.
+SDFBAKE_SHARED float fused_dot(Vec3f a, Vec3f b) {
+  return fmaf(a.x, b.x, fmaf(a.y, b.y, a.z * b.z));
+}
 
 template <class T>
 struct OrientedBox {

@@ -114,11 +114,8 @@ SDFBAKE_SHARED float distance_to_centre(const BrickTriangle& t) {
 SDFBAKE_SHARED float furthest_from_centre(float least) { return least * 1.0001F + 12.2F; }
 
 // For bounds alone: these may differ in their last bits from one back end to another.
-SDFBAKE_SHARED float rough_dot(Vec3f a, Vec3f b, float plus = 0) {
-  return fmaf(a.x, b.x, fmaf(a.y, b.y, fmaf(a.z, b.z, plus)));
-}
 SDFBAKE_SHARED Vec3f rough_along(const OrientedBox<float>& box, Vec3f vector) {
-  return {rough_dot(vector, box.u), rough_dot(vector, box.v), rough_dot(vector, box.w)};
+  return {fused_dot(vector, box.u), fused_dot(vector, box.v), fused_dot(vector, box.w)};
 }
 SDFBAKE_SHARED float rough_inverse_root(float value) {
 #ifdef __CUDA_ARCH__
@@ -206,7 +203,7 @@ struct PacketSearch {
     float most = -1e6F, depth = -1e30F;
     SDFBAKE_ANY_ORDER(max : most, depth)
     for (int i = 0; i < Lanes::kEach; ++i) {
-      const float rest = distances[i] - rough_dot(offsets_[i], slopes);
+      const float rest = distances[i] - fused_dot(offsets_[i], slopes);
       most = greater(most, rest);
       depth = greater(depth, -rest);
     }
@@ -221,14 +218,14 @@ struct PacketSearch {
   SDFBAKE_SHARED float remoteness(const OrientedBox<float>& box) const {
     const Vec3f local = rough_along(box, centre_ - box.centre);
     const Vec3f gap = beyond_box(local, box.half);
-    const float squared = rough_dot(gap, gap);
+    const float squared = fused_dot(gap, gap);
     const float scale = rough_inverse_root(squared + 1e-6F);
     const auto turn = [&](int axis) SDFBAKE_INLINE {
-      const float along = rough_dot({box.u[axis], box.v[axis], box.w[axis]}, gap);
+      const float along = fused_dot({box.u[axis], box.v[axis], box.w[axis]}, gap);
       return fabsf(fmaf(along, scale, -slope_[axis]));
     };
     const float least = fmaf(turn(0) + turn(1) + turn(2), -1.5F, squared * scale);
-    return least <= height_ ? fmaf(rough_dot(local, local), 0.25F, squared) : kFar;
+    return least <= height_ ? fmaf(fused_dot(local, local), 0.25F, squared) : kFar;
   }
 
   // Near the surface, and where two parts of it are equally near, no plane fits the distances. Then
@@ -237,7 +234,9 @@ struct PacketSearch {
   SDFBAKE_SHARED bool may_win(const OrientedBox<float>& box) const {
     const Vec3f start = rough_along(box, brick_first_.as<float>() - box.centre);
     const auto gap = [&](Vec3f axis, float from, float half, int i) SDFBAKE_INLINE {
-      return fast_max(fabsf(rough_dot(offsets_[i], axis, from)) - half, 0);
+      const float at = fmaf(offsets_.x[i], axis.x,
+                            fmaf(offsets_.y[i], axis.y, fmaf(offsets_.z[i], axis.z, from)));
+      return fast_max(fabsf(at) - half, 0);
     };
     int any = 0;
     for (int i = 0; i < Lanes::kEach; ++i) {

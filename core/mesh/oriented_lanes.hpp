@@ -38,9 +38,6 @@ SDFBAKE_SHARED uint32_t lanes_where(Test passes) {
   return lanes;
 }
 
-SDFBAKE_SHARED float fused_dot(Vec3f a, Vec3f b) {
-  return fmaf(a.x, b.x, fmaf(a.y, b.y, a.z * b.z));
-}
 SDFBAKE_SHARED Vec3f magnitudes(Vec3f a) { return {std::abs(a.x), std::abs(a.y), std::abs(a.z)}; }
 
 // More than what floats round by, in lanes that lie within `radius` of the origin.
