@@ -123,14 +123,23 @@ Opening opening_of(Points points, const Part& part, std::span<const uint32_t> lo
 }
 
 void add_caps(Points points, Part& part, std::vector<OpenEdge> open) {
-  for (const std::vector<uint32_t>& loop : closing_loops(std::move(open))) {
-    if (loop.size() < 3) continue;
-    part.triangles.resize(part.triangles.size() + loop.size() - 2);
-    const std::span<Triangle> cap = std::span(part.triangles).last(loop.size() - 2);
-    const Opening opening = opening_of(points, part, loop);
-    // Any cut of a plane polygon gives the same surface, and this one is quick.
-    (opening.warp < 0.01 ? triangulate : cap_loop)(points, loop, cap);
-    if (!opening.is_flat) part.guesses.insert(part.guesses.end(), cap.begin(), cap.end());
+  auto loops = closing_loops(std::move(open));
+  std::erase_if(loops, [](const auto& loop) { return loop.size() < 3; });
+  std::vector<size_t> starts = {part.triangles.size()};
+  for (const auto& loop : loops) starts.push_back(starts.back() + loop.size() - 2);
+  part.triangles.resize(starts.back());
+  const auto cap_of = [&](size_t i) {
+    return std::span(part.triangles).subspan(starts[i], starts[i + 1] - starts[i]);
+  };
+  std::vector<Opening> openings(loops.size());
+  parallel_for(loops.size(), starts.back() - starts.front() < 128 ? loops.size() : 1,
+               [&](size_t i) {
+                 openings[i] = opening_of(points, part, loops[i]);
+                 // Any cut of a plane polygon gives the same surface, and this one is quick.
+                 (openings[i].warp < 0.01 ? triangulate : cap_loop)(points, loops[i], cap_of(i));
+               });
+  for (size_t i = 0; i < loops.size(); ++i) {
+    if (!openings[i].is_flat) std::ranges::copy(cap_of(i), std::back_inserter(part.guesses));
   }
 }
 
@@ -153,7 +162,7 @@ std::vector<Part> close_parts(Points points, std::vector<Part> parts, double wid
     part.guesses.clear();
   }
   const std::vector<uint8_t> cracked = join_across_cracks(points, parts, widest);
-  parallel_for(parts.size(), 8, [&](size_t i) {
+  parallel_for(parts.size(), points.size() < 4096 ? 8 : 1, [&](size_t i) {
     Part& part = parts[i];
     if (part.triangles.empty()) return;
     std::vector<OpenEdge> open;

@@ -186,7 +186,7 @@ class Contour {
           cells.begin(), cells.end(), [&](const auto& other) { return other.first < cell; });
       return first_vertex + static_cast<uint32_t>(found - cells.begin());
     };
-    for (size_t i = 0; i < cells.size(); ++i) {
+    const auto add_quads = [&](size_t i, Groups& run) {
       const auto [cell, corners] = cells[i];
       for (int axis = 0; axis < 3; ++axis) {
         if ((corners & 1) == (corners >> (4 >> axis) & 1)) continue;
@@ -196,10 +196,18 @@ class Contour {
                                  vertex_at(cell - u)};
         for (const Triangle t :
              {Triangle{quad[0], quad[1], quad[2]}, Triangle{quad[0], quad[2], quad[3]}}) {
-          body.triangles.push_back((corners & 1) != 0 ? t : t.reversed());
-          body.faces.push_back(faces[i][axis]);
+          run.triangles.push_back((corners & 1) != 0 ? t : t.reversed());
+          run.faces.push_back(faces[i][axis]);
         }
       }
+    };
+    for (const Groups& run : map_runs(cells.size(), 512, [&](size_t begin, size_t end) {
+           Groups some;
+           for (size_t i = begin; i < end; ++i) add_quads(i, some);
+           return some;
+         })) {
+      body.triangles.insert(body.triangles.end(), run.triangles.begin(), run.triangles.end());
+      body.faces.insert(body.faces.end(), run.faces.begin(), run.faces.end());
     }
   }
 
