@@ -195,6 +195,22 @@ TEST_P(AnyOptions, GiveTheSameBitsByWindowsAndBySearch) {
   EXPECT_EQ(hash_with(false), hash_with(true));
 }
 
+// On each side of what a warp holds, and of the most that are sifted. Doubled faces tie everywhere.
+TEST_P(AnyOptions, GiveTheReferencesBitsInFullFieldsOfFewTriangles) {
+  for (const size_t count : {1, 2, 31, 32, 33, 64, 65}) {
+    Soup soup = loose(count - count / 8, 25, count % 2 == 0 ? 3 : 20, count);
+    soup = joined(soup, Soup(soup.begin(), soup.begin() + static_cast<ptrdiff_t>(count / 8)));
+    BakeOptions options;
+    options.grid = {.fit = 45};
+    options.outside_band = kNoLimit;
+    options.is_unsigned = count % 2 == 0;
+    options.closest_face = count != 33;
+    EXPECT_EQ(hash_of(baked(soup, options).field),
+              hash_of(bake_on(*backend_named("reference"), soup, options).field))
+        << count;
+  }
+}
+
 TEST_P(AnyOptions, StopAtTheMemoryLimit) {
   Warnings warnings;
   const TriangleMesh mesh = mesh_of(blob(100, 4, 1));

@@ -1,4 +1,5 @@
 // Grids, limits and estimates.
+#include "core/plan/estimate.hpp"
 #include "tests/core/harness.hpp"
 
 namespace sdfbake {
@@ -75,6 +76,23 @@ TEST(Planning, EstimatesAreWithinAQuarter) {
         static_cast<double>(count_active(bake_on(*backend_named("cpu"), soup, options).field));
     EXPECT_NEAR(plan_for(soup, options).estimate.active_voxels, active, active / 4) << inside_band;
   }
+}
+
+// The card sums the same terms for both, so its price stands for their number.
+TEST(Planning, CracksArePricedBelowLeavesOnTheCpu) {
+  const auto cpu_for_gpu = [](const Soup& soup) {
+    Warnings warnings;
+    const Plan plan = plan_for(soup, unit_voxels());
+    const Estimate added = with_caps({.active_voxels = 0,
+                                      .bricks = plan.estimate.bricks,
+                                      .memory_bytes = 0,
+                                      .cpu_seconds = 0,
+                                      .gpu_seconds = 0},
+                                     prepare_surface(mesh_of(soup), plan, warnings).caps);
+    return added.cpu_seconds / added.gpu_seconds;
+  };
+  EXPECT_GT(cpu_for_gpu(shapes::loose(3000, 30, 8, 1)),
+            2 * cpu_for_gpu(shapes::cracked(shapes::blob(30, 16, 1))));
 }
 
 }  // namespace

@@ -60,6 +60,17 @@ TEST(Obj, IndicesMayBeAnyWholeNumber) {
   }
 }
 
+// Only a line with more text after it can be taken by the quick way.
+TEST(Obj, TrianglesFarFromTheEndReadLikeThoseAtIt) {
+  const std::string note = "# " + std::string(60, '.') + "\n";
+  for (const char* face : {"f 1 2 3\n", "f 1 2 3\r\n", "f 1 2 3\r", "f 1 2 3 \n", "f 1 2 3#4\n",
+                           "f 1 2 \\\n3\n", "f 1 2 0000000003\n", "f 1  2 3\n", "f 1 2 3/1\n"}) {
+    EXPECT_EQ(obj(kPoints + face + note).soup, kUnitTriangle) << face;
+  }
+  for (const char* face : {"f 1 2 4\n", "f 0 1 2\n", "f 1 2 4294967299\n"})
+    EXPECT_TRUE(is_refused("a.obj", kFile + face + note, "^a.obj:5: index out of range")) << face;
+}
+
 TEST(Obj, PolygonsAndSkippedFacesTakeOneNumberEach) {
   const Reading reading = obj(kPoints + "v 1 1 0\nf 1 2\nf 1 2 4 3\nf\nl 1 2\nf 1 2 3\n");
   EXPECT_EQ(reading.faces, (std::vector{1, 1, 3}));
