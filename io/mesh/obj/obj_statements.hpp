@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <bit>
+#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -32,6 +34,24 @@ inline bool take_continuation(std::string_view& line) {
   return true;
 }
 
+// Takes up to eight digits at once, and gives 0 if there is none. It reads eight bytes.
+inline uint32_t take_digits(const char*& at) {
+  static_assert(std::endian::native == std::endian::little);
+  constexpr uint64_t kEachByte = 0x0101010101010101;
+  uint64_t digits = 0;
+  std::memcpy(&digits, at, sizeof digits);
+  digits ^= '0' * kEachByte;
+  const int count =
+      std::countr_zero((digits | (digits + (128 - 10) * kEachByte)) & 128 * kEachByte) / 8;
+  if (count == 0) return 0;
+  at += count;
+  // With zeros in front, neighbours are joined into twos, fours and the whole.
+  digits <<= 64 - 8 * count;
+  digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF;
+  digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFF;
+  return static_cast<uint32_t>(digits * 10000 + (digits >> 32));
+}
+
 class ObjStatements {
  public:
   ObjStatements(const Input& input, std::string_view chunk)
@@ -57,15 +77,12 @@ class ObjStatements {
   // next line is one, this takes it and returns where it starts; otherwise null.
   [[gnu::always_inline]] const char* take_plain_triangle(uint64_t most,
                                                          std::array<uint32_t, 3>& corners) {
-    constexpr ptrdiff_t kMostDigits = 9;
     const std::string_view rest = lines_.rest();
-    if (rest.size() < 4 * (kMostDigits + 1) || rest[0] != 'f') return nullptr;
+    if (rest.size() < sizeof "f 12345678 12345678 12345678" || rest[0] != 'f') return nullptr;
     const char* at = begin_of(rest) + 1;
     for (uint32_t& corner : corners) {
       if (*at++ != ' ') return nullptr;
-      uint32_t number = 0;
-      for (const char* end = at + kMostDigits; at != end && is_digit(*at); ++at)
-        number = 10 * number + (*at - '0');
+      const uint32_t number = take_digits(at);
       if (number == 0 || number > most) return nullptr;
       corner = number - 1;
     }

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "io/mesh/obj/obj_statements.hpp"
 #include "tests/io/mesh/reading.hpp"
 
 namespace sdfbake {
@@ -69,6 +70,17 @@ TEST(Obj, TrianglesFarFromTheEndReadLikeThoseAtIt) {
   }
   for (const char* face : {"f 1 2 4\n", "f 0 1 2\n", "f 1 2 4294967299\n"})
     EXPECT_TRUE(is_refused("a.obj", kFile + face + note, "^a.obj:5: index out of range")) << face;
+}
+
+TEST(Obj, DigitsAreTakenEightAtATime) {
+  for (const uint32_t number : {1, 9, 10, 705, 4096, 90'817, 999'999, 1'234'567, 98'765'432}) {
+    for (const char after : {' ', '\n', '/', ':', '\0', '\xB5'}) {
+      const std::string digits = std::to_string(number), text = digits + after + "9999999";
+      const char* at = text.data();
+      EXPECT_EQ(mesh_io::take_digits(at), number);
+      EXPECT_EQ(at, text.data() + digits.size());
+    }
+  }
 }
 
 TEST(Obj, PolygonsAndSkippedFacesTakeOneNumberEach) {
