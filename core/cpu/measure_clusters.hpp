@@ -74,6 +74,7 @@ class ClusterMeasurer {
 
  private:
   static constexpr int kLanes = 8;
+  static constexpr int kAtOnce = 2 * kBrickSide;  // lines of samples
   struct Places {
     alignas(64) float y[64], z[64];
   };
@@ -86,7 +87,7 @@ class ClusterMeasurer {
     return places;
   }();
 
-  // Of the slices within reach of a place along x.
+  // Of the slices within reach of a place along an axis.
   SDFBAKE_SHARED int first_slice(float x) const {
     return static_cast<int>(clamped(x - job_.near_reach + 0.999F, 0.0F, 8.0F));
   }
@@ -99,26 +100,43 @@ class ClusterMeasurer {
     const Vec3f anchor = (cluster.anchor - first_.as<double>()).as<float>();
     const OrientedBox<float> box = cluster.flat;
     const Vec3f start = box.along_axes((anchor + box.centre) * -1.0F);
-    alignas(64) float u[64], v[64], w[64];
-    for (int n = 0; n < 64; ++n) {
-      u[n] = fmaf(kPlaces.y[n], box.u.y, fmaf(kPlaces.z[n], box.u.z, start.x));
-      v[n] = fmaf(kPlaces.y[n], box.v.y, fmaf(kPlaces.z[n], box.v.z, start.y));
-      w[n] = fmaf(kPlaces.y[n], box.w.y, fmaf(kPlaces.z[n], box.w.z, start.z));
+    const int first = first_slice(anchor.x + cluster.aligned.low.x);
+    const int last = last_slice(anchor.x + cluster.aligned.high.x);
+    // For each line of samples along x, a bit for each that is wanted. Rows out of reach have none.
+    alignas(64) uint32_t lines[64] = {};
+    const int end = (last_slice(anchor.y + cluster.aligned.high.y) + 1) * kBrickSide;
+    for (int begin = first_slice(anchor.y + cluster.aligned.low.y) * kBrickSide & -kAtOnce;
+         begin < end; begin += kAtOnce) {
+      alignas(64) float u[kAtOnce], v[kAtOnce], w[kAtOnce];
+      for (int i = 0; i < kAtOnce; ++i) {
+        const float y = kPlaces.y[begin + i], z = kPlaces.z[i];
+        u[i] = fmaf(y, box.u.y, fmaf(z, box.u.z, start.x));
+        v[i] = fmaf(y, box.v.y, fmaf(z, box.v.z, start.y));
+        w[i] = fmaf(y, box.w.y, fmaf(z, box.w.z, start.z));
+      }
+      for (int x = first; x <= last; ++x) {
+        const auto along = static_cast<float>(x);
+        const auto is_wanted = [&](int i) SDFBAKE_INLINE {
+          const Vec3f local = {fmaf(along, box.u.x, u[i]), fmaf(along, box.v.x, v[i]),
+                               fmaf(along, box.w.x, w[i])};
+          const Vec3f gap = {greater(std::abs(local.x), box.half.x) - box.half.x,
+                             greater(std::abs(local.y), box.half.y) - box.half.y,
+                             greater(std::abs(local.z), box.half.z) - box.half.z};
+          // The margin outweighs rounding, so no triangle that could win or tie is left out.
+          return fused_dot(gap, gap) <= fmaf(bounds_[64 * x + begin + i], 1.00005F, 2e-4F);
+        };
+        const uint32_t bit = 1U << x;
+#pragma omp simd
+        for (int i = 0; i < kAtOnce; ++i) lines[begin + i] |= is_wanted(i) ? bit : 0;
+      }
     }
     int count = 0;
-    const int last = last_slice(anchor.x + cluster.aligned.high.x);
-    for (int x = first_slice(anchor.x + cluster.aligned.low.x); x <= last; ++x) {
-      const Vec3f shift = Vec3f{box.u.x, box.v.x, box.w.x} * static_cast<float>(x);
-      uint64_t wanted = bits_where([&](int n) SDFBAKE_INLINE {
-        const float du = greater(std::abs(u[n] + shift.x) - box.half.x, 0.0F);
-        const float dv = greater(std::abs(v[n] + shift.y) - box.half.y, 0.0F);
-        const float dw = greater(std::abs(w[n] + shift.z) - box.half.z, 0.0F);
-        // The margin outweighs rounding, so no triangle that could win or tie is left out.
-        return fmaf(du, du, fmaf(dv, dv, dw * dw)) <= fmaf(bounds_[64 * x + n], 1.00005F, 2e-4F);
-      });
-      slices |= wanted != 0 ? 1U << x : 0;
-      for (; wanted != 0; wanted &= wanted - 1)
-        numbers_[count++] = 64 * x + __builtin_ctzll(wanted);
+    for (uint64_t wanted = bits_where([&](int n) SDFBAKE_INLINE { return lines[n] != 0; });
+         wanted != 0; wanted &= wanted - 1) {
+      const int n = __builtin_ctzll(wanted);
+      slices |= lines[n];
+      for (uint32_t rest = lines[n]; rest != 0; rest &= rest - 1)
+        numbers_[count++] = 64 * lowest_bit(rest) + n;
     }
     for (int k = 0; k < kLanes; ++k) numbers_[count + k] = 0;
     return count;
