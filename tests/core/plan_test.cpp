@@ -79,7 +79,7 @@ TEST(Planning, EstimatesAreWithinAQuarter) {
 }
 
 // The card sums the same terms for both, so its price stands for their number.
-TEST(Planning, CracksArePricedBelowLeavesOnTheCpu) {
+TEST(Planning, CracksAndHolesArePricedBelowLeavesOnTheCpu) {
   const auto cpu_for_gpu = [](const Soup& soup) {
     Warnings warnings;
     const Plan plan = plan_for(soup, unit_voxels());
@@ -91,8 +91,9 @@ TEST(Planning, CracksArePricedBelowLeavesOnTheCpu) {
                                      prepare_surface(mesh_of(soup), plan, warnings).caps);
     return added.cpu_seconds / added.gpu_seconds;
   };
-  EXPECT_GT(cpu_for_gpu(shapes::loose(3000, 30, 8, 1)),
-            2 * cpu_for_gpu(shapes::cracked(shapes::blob(30, 16, 1))));
+  const double of_leaves = cpu_for_gpu(shapes::loose(3000, 30, 8, 1));
+  EXPECT_GT(of_leaves, 2 * cpu_for_gpu(shapes::cracked(shapes::blob(30, 16, 1))));
+  EXPECT_GT(of_leaves, 2 * cpu_for_gpu(shapes::cut_off(shapes::blob(30, 16, 1), 5)));
 }
 
 }  // namespace
