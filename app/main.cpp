@@ -131,6 +131,7 @@ Exit run(std::vector<std::string> words, std::unique_ptr<Command>& command) {
     words.emplace_back("--help");
   }
   const Subcommand& subcommand = take_subcommand(words);
+  if (SDFBAKE_SKIP_CLEANUP && subcommand.name == "bake") warm_up(words);
   command = subcommand.make();
   Parser parser(std::string(subcommand.name), std::string(subcommand.summary),
                 &subcommand == kSubcommands ? overview() : "", subcommand_names());
@@ -149,7 +150,6 @@ Exit run(std::vector<std::string> words, std::unique_ptr<Command>& command) {
   if (!parser.parse(std::move(words))) return Exit::kSuccess;
 
   set_verbosity(quiet ? Verbosity::kQuiet : (verbose ? Verbosity::kVerbose : Verbosity::kNormal));
-  if (SDFBAKE_SKIP_CLEANUP && subcommand.name == "bake") warm_up(context);
   ProcessLimits limits(context);
   const ScopeGuard guard(limits.scope());
   return command->run(common);

@@ -1,5 +1,7 @@
 #include "app/warm_up.hpp"
 
+#include <algorithm>
+
 #include "core/os/cores.hpp"
 #include "core/os/machine.hpp"
 #include "core/support/buffer.hpp"
@@ -8,9 +10,13 @@
 
 namespace sdfbake {
 
-void warm_up(const ContextOptions& options) {
-  if (options.max_memory_bytes || free_address_space_bytes() != UINT64_MAX) return;
-  if ((options.threads ? *options.threads : default_thread_count()) == 1) return;
+void warm_up(std::span<const std::string> words) {
+  const auto may_limit = [](const std::string& word) {
+    return word.starts_with("--threads") || word.starts_with("--max-memory") ||
+           word.starts_with("--config");
+  };
+  if (std::ranges::any_of(words, may_limit) || free_address_space_bytes() != UINT64_MAX) return;
+  if (default_thread_count() == 1) return;
   start_on_another_core([] {
     constexpr int kPagesOfASmallBake = 4;
     start_scheduler();

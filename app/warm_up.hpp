@@ -1,13 +1,14 @@
 // A small bake spends a tenth of its time on starting the scheduler and on clearing its first
-// pages. Another core can do both while the command reads its limits and its input.
+// pages. Another core can do both while the command reads its options and its input.
 #pragma once
 
-#include "sdfbake/options.hpp"
+#include <span>
+#include <string>
 
 namespace sdfbake {
 
-// Does nothing where the thread or the pages would count against a limit. Nobody waits for that
-// thread, so the process has to end without running destructors.
-void warm_up(const ContextOptions& options);
+// Does nothing if the command line may set a limit, which the thread or the pages would count
+// against. Nobody waits for that thread, so the process has to end without running destructors.
+void warm_up(std::span<const std::string> words);
 
 }  // namespace sdfbake
