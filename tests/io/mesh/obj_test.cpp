@@ -63,13 +63,14 @@ TEST(Obj, IndicesMayBeAnyWholeNumber) {
 
 // Only a line with more text after it can be taken by the quick way.
 TEST(Obj, TrianglesFarFromTheEndReadLikeThoseAtIt) {
-  const std::string note = "# " + std::string(60, '.') + "\n";
+  const auto with_note = [](const std::string& text) { return text + std::string(60, '#'); };
   for (const char* face : {"f 1 2 3\n", "f 1 2 3\r\n", "f 1 2 3\r", "f 1 2 3 \n", "f 1 2 3#4\n",
                            "f 1 2 \\\n3\n", "f 1 2 0000000003\n", "f 1  2 3\n", "f 1 2 3/1\n"}) {
-    EXPECT_EQ(obj(kPoints + face + note).soup, kUnitTriangle) << face;
+    EXPECT_EQ(obj(with_note(kPoints + face)).soup, kUnitTriangle) << face;
   }
   for (const char* face : {"f 1 2 4\n", "f 0 1 2\n", "f 1 2 4294967299\n"})
-    EXPECT_TRUE(is_refused("a.obj", kFile + face + note, "^a.obj:5: index out of range")) << face;
+    EXPECT_TRUE(is_refused("a.obj", with_note(kFile + face), "^a.obj:5: index out of range"))
+        << face;
 }
 
 TEST(Obj, DigitsAreTakenEightAtATime) {
