@@ -89,7 +89,8 @@ add_library(sdfbake_core STATIC
   surface/search_tree.cpp
   surface/surface.cpp
 )
-target_link_libraries(sdfbake_core PUBLIC fmt::fmt PRIVATE TBB::tbb ${CMAKE_DL_LIBS})
+find_package(Threads REQUIRED)
+target_link_libraries(sdfbake_core PUBLIC fmt::fmt PRIVATE TBB::tbb Threads::Threads ${CMAKE_DL_LIBS})
 
 find_path(BOOST_INCLUDE_DIR boost/container/small_vector.hpp REQUIRED)
 target_include_directories(sdfbake_core SYSTEM PUBLIC "${BOOST_INCLUDE_DIR}")
