@@ -1,7 +1,7 @@
 // Wavefront OBJ, in three parallel passes over chunks of lines: count, vertices, faces.
 //
-// Faces go through tinyobjloader. Coordinates are kept from the check that they need anyway, since
-// tinyobjloader's are a few ulp off, by an amount that depends on their spelling.
+// All faces but plain triangles go through tinyobjloader. Coordinates are kept from the check that
+// they need anyway, since tinyobjloader's are a few ulp off, depending on their spelling.
 #include <algorithm>
 #include <array>
 
