@@ -144,7 +144,7 @@ class Batch {
     }
     if (report.status == Status::kDifferent) code_ = std::max(code_, Exit::kDifferent);
     ++counts_[report.status];
-    review_.add(item.input.has_filename() ? item.input.filename() : item.input, report);
+    review_.add(item.name.empty() ? item.input : item.name, report);
     work_.print(item, report,
                 items_.size() > 1 ? fmt::format("[{}/{}] ", printed_ + 1, items_.size()) : "");
   }

@@ -75,6 +75,12 @@ def test_failures_are_listed_again_on_a_terminal_or_beside_warnings(sdfbake, fol
     assert "2 meshes need a look:\n  failed: broken.obj\n" in sdfbake(folder, *SMALL, code=3).stderr
 
 
+def test_meshes_of_one_name_are_told_apart_by_their_folders(sdfbake):
+    write_box("in/chairs/model.obj", faces=5)
+    write_box("in/tables/model.obj", faces=5)
+    assert "): chairs/model.obj, tables/model.obj\n" in sdfbake("in", *SMALL).stderr
+
+
 def test_batch_ends_with_the_meshes_that_need_a_look(sdfbake):
     for number in range(6):
         write_box(f"in/open{number}.obj", faces=5)
