@@ -175,12 +175,11 @@ __global__ void __launch_bounds__(kThreadsPerBlock, WithFaces ? 4 : kBlocksPerMu
 template <bool WithFaces>
 void launch_search(GpuDevice& device, const Work& work) {
   const size_t bricks = work.bricks.count;
-  const uint32_t triangles = work.job.triangle_count;
-  if (triangles <= kMostSifted)
+  if (work.job.is_sifted)
     return device.launcher().launch("sift triangles", sift_and_pack<WithFaces>, bricks * kWarp,
                                     work);
   // With fewer triangles, no brick is slow.
-  const bool shares = triangles > bricks / 2;
+  const bool shares = work.job.triangle_count > bricks / 2;
   device.launcher().launch(
       "search bricks",
       shares ? search_and_pack<WithFaces, kWarpsPerBlock> : search_and_pack<WithFaces, 1>,

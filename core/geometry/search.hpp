@@ -103,7 +103,7 @@ SDFBAKE_SHARED bool any_within(const SearchTreeView& tree, const Box<int32_t>& c
   return false;
 }
 
-// A mesh of up to this many triangles is not searched: each brick sifts them by the next two.
+// A mesh of up to this many triangles may do without a walk: each brick sifts them by the next two.
 constexpr uint32_t kMostSifted = 64;
 
 SDFBAKE_SHARED float distance_to_centre(const BrickTriangle& t) {

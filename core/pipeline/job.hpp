@@ -43,6 +43,7 @@ struct BakeJob {
   uint32_t cluster_count;
   const ClusterMember* members;
   SearchTreeView search_tree;
+  bool is_sifted;  // as in SearchTree
 
   // What has a window: each triangle, and then each cluster.
   SDFBAKE_SHARED uint32_t window_count() const { return triangle_count + cluster_count; }
@@ -81,6 +82,7 @@ BakeJob make_job(const Surface& surface, const Plan& plan, Place place) {
               place(std::span(surface.caps.caps)), plan.inside_is()};
   job.search_tree = {surface.search.shape, place(std::span(surface.search.nodes)),
                      place(std::span(surface.search.items))};
+  job.is_sifted = surface.search.is_sifted;
   return job;
 }
 

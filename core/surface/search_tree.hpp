@@ -9,6 +9,7 @@ struct SearchTree {
   SearchShape shape;
   Buffer<SearchNode> nodes;
   Buffer<SearchItem> items;
+  bool is_sifted = false;  // and not walked
 };
 
 struct Surface;
