@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "core/cpu/measure_windows.hpp"
+#include "core/support/lanes.hpp"
 
 namespace sdfbake {
 
@@ -18,13 +19,10 @@ SDFBAKE_SHARED void walk_tree(const SearchTreeView& tree, uint32_t hint, Search&
     const uint32_t node = waiting[--count];
     const SearchShape::Children children = tree.shape.children_of(node);
     alignas(32) float ranks[kFan];
-    const auto rank = [&](int i)
-                          SDFBAKE_INLINE { return search.remoteness(tree.nodes[node].box(i)); };
-#pragma omp simd simdlen(8)
-    for (int i = 0; i < kFan; ++i) ranks[i] = rank(i);
-    uint32_t wanted = 0;
-    SDFBAKE_UNROLL
-    for (int i = 0; i < kFan; ++i) wanted |= ranks[i] < kFar ? 1U << i : 0;
+    uint32_t wanted = lanes_where([&](int i) SDFBAKE_INLINE {
+      ranks[i] = search.remoteness(tree.nodes[node].box(i));
+      return ranks[i] < kFar;
+    });
     wanted &= (1U << children.count) - 1;
     for (uint32_t rest = search.is_loose() ? wanted : 0; rest != 0; rest &= rest - 1) {
       if (!search.may_win(tree.nodes[node].box(lowest_bit(rest)))) wanted ^= 1U << lowest_bit(rest);

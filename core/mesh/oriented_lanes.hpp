@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/geometry/oriented_box.hpp"
+#include "core/support/lanes.hpp"
 
 namespace sdfbake {
 
@@ -29,15 +30,6 @@ struct TriangleLanes {
   alignas(32) uint32_t numbers[kOrientedLanes];
 };
 
-template <class Test>
-SDFBAKE_SHARED uint32_t lanes_where(Test passes) {
-  static constexpr uint32_t kBits[kOrientedLanes] = {1, 2, 4, 8, 16, 32, 64, 128};
-  uint32_t lanes = 0;
-#pragma omp simd reduction(| : lanes) simdlen(8)
-  for (int i = 0; i < kOrientedLanes; ++i) lanes |= kBits[i] & -static_cast<uint32_t>(passes(i));
-  return lanes;
-}
-
 SDFBAKE_SHARED Vec3f magnitudes(Vec3f a) { return {std::abs(a.x), std::abs(a.y), std::abs(a.z)}; }
 
 // More than what floats round by, in lanes that lie within `radius` of the origin.
@@ -47,8 +39,6 @@ SDFBAKE_SHARED double slack_for(double radius, Vec3d place, Vec3d extent) {
 
 class FlatTest {
  public:
-  static constexpr bool kHasOrder = false;
-
   SDFBAKE_SHARED FlatTest(const OrientedBox<double>& box, Vec3d origin, double radius)
       : centre_((box.centre - origin).as<float>()),
         u_(box.u.as<float>()),
@@ -91,13 +81,10 @@ class FlatTest {
   Vec3f centre_, u_, v_, w_, half_;
 };
 
-// For the points from + t * run, with t from 0 to `until`. In order, it is for the nearest hit.
-template <bool HasOrder>
+// For the points from + t * run, with t from 0 to `until`.
 class RayTest {
  public:
-  static constexpr bool kHasOrder = HasOrder;
   float until = 1;
-  alignas(32) float entries[kOrientedLanes];  // the t at which it enters each of the last boxes
 
   SDFBAKE_SHARED RayTest(Vec3d from, Vec3d run, Vec3d origin, double radius)
       : from_((from - origin).as<float>()),
@@ -113,7 +100,13 @@ class RayTest {
     length_ = static_cast<float>(length(run));
   }
 
-  SDFBAKE_SHARED uint32_t boxes(const BoxLanes& lanes) {
+  SDFBAKE_SHARED uint32_t boxes(const BoxLanes& lanes) const {
+    alignas(32) float unused[kOrientedLanes];
+    return boxes(lanes, unused);
+  }
+
+  // Also gives the t at which it enters each.
+  SDFBAKE_SHARED uint32_t boxes(const BoxLanes& lanes, float* __restrict entries) const {
     return lanes_where([&](int i) SDFBAKE_INLINE {
       const Vec3f offset = lanes.centre[i] - from_;
       float enter = 0;
@@ -128,7 +121,7 @@ class RayTest {
       clip(lanes.u[i], lanes.half.x[i]);
       clip(lanes.v[i], lanes.half.y[i]);
       clip(lanes.w[i], lanes.half.z[i]);
-      if constexpr (HasOrder) entries[i] = enter;
+      entries[i] = enter;
       return enter <= leave;
     });
   }

@@ -1,6 +1,9 @@
 #include "core/mesh/oriented_tree.hpp"
 
+#include <array>
+#include <bit>
 #include <numeric>
+#include <utility>
 
 #include "core/geometry/fine_crossing.hpp"
 #include "core/mesh/oriented_fit.hpp"
@@ -13,7 +16,43 @@ namespace {
 
 constexpr int kLanes = kOrientedLanes;
 constexpr int kLevelsInANode = 3;
+constexpr int kMostLevels = 32 / kLevelsInANode + 1;
 constexpr size_t kMostWithoutNodes = 4 * kLanes;
+
+// The lanes that passed a test, in up to kTogether nodes or leaves.
+class Passed {
+ public:
+  static constexpr uint32_t kTogether = 16;
+
+  SDFBAKE_SHARED void start() { count_ = taken_ = 0; }
+
+  // `lanes` has a bit for each, and lane 0 has the number `first`.
+  SDFBAKE_SHARED void add(uint32_t lanes, uint32_t first) {
+    uint32_t* __restrict next = numbers_ + count_;
+    const uint32_t places = kPlacesOfBits[lanes];
+#pragma omp simd simdlen(8)
+    for (uint32_t i = 0; i < kLanes; ++i) next[i] = first + (places >> 4 * i & 0xF);
+    count_ += count_bits(lanes);
+  }
+
+  SDFBAKE_SHARED std::span<const uint32_t> all() const { return {numbers_, count_}; }
+  SDFBAKE_SHARED std::span<const uint32_t> take() {
+    const size_t first = std::exchange(taken_, lesser(taken_ + kTogether, count_));
+    return {numbers_ + first, numbers_ + taken_};
+  }
+
+ private:
+  // For each byte, where its bits are, in four bits each.
+  static constexpr auto kPlacesOfBits = [] {
+    std::array<uint32_t, 256> places = {};
+    for (uint32_t byte = 1; byte < places.size(); ++byte)
+      places[byte] = places[byte & (byte - 1)] << 4 | std::countr_zero(byte);
+    return places;
+  }();
+
+  uint32_t numbers_[kTogether * kLanes];
+  size_t count_, taken_;
+};
 
 }  // namespace
 
@@ -80,10 +119,51 @@ void OrientedTree::fill_leaf(size_t leaf, std::span<const uint32_t> members) {
   }
 }
 
-// Calls visit(triangle) for those that pass the test, until that returns true.
+SDFBAKE_SHARED uint32_t OrientedTree::first_child(uint32_t node) const {
+  return kLanes * node + root_lanes_ - (kLanes - 1);
+}
+
+SDFBAKE_SHARED uint32_t OrientedTree::used_lanes(uint32_t node) const {
+  return 0xFFU << (node == 0 ? kLanes - root_lanes_ : 0);
+}
+
+// Calls visit(triangle) for those that pass the test, until that returns true. It takes many nodes
+// of a level together: with no branch between their tests, the core overlaps those.
 template <class Test, class Visit>
-SDFBAKE_SHARED bool OrientedTree::walk(Test& test, Visit visit) const {
-  constexpr int kMostWaiting = (kLanes - 1) * (32 / kLevelsInANode) + 1;
+SDFBAKE_SHARED bool OrientedTree::walk(const Test& test, Visit visit) const {
+  const auto first_leaf = static_cast<uint32_t>(nodes_.size());
+  Passed levels[kMostLevels + 1];
+  levels[0].start();
+  levels[0].add(first_leaf > 0 ? 1 : (1U << leaves_.size()) - 1, 0);
+  for (Passed* level = levels;;) {
+    const std::span<const uint32_t> some = level->take();
+    if (some.empty()) {
+      if (level-- == levels) return false;
+      continue;
+    }
+    Passed& below = level[1];
+    below.start();
+    uint32_t lanes[Passed::kTogether];
+    if (some[0] < first_leaf) {
+      for (size_t i = 0; i < some.size(); ++i) lanes[i] = test.boxes(nodes_[some[i]]);
+      for (size_t i = 0; i < some.size(); ++i)
+        below.add(lanes[i] & used_lanes(some[i]), first_child(some[i]));
+      ++level;
+      continue;
+    }
+    for (size_t i = 0; i < some.size(); ++i)
+      lanes[i] = test.triangles(leaves_[some[i] - first_leaf]);
+    for (uint32_t i = 0; i < some.size(); ++i) below.add(lanes[i], kLanes * i);
+    for (const uint32_t place : below.all()) {
+      if (visit(leaves_[some[place / kLanes] - first_leaf].numbers[place % kLanes])) return true;
+    }
+  }
+}
+
+// The same along a ray, the nearest boxes first. `visit` may shorten the ray.
+template <class Test, class Visit>
+SDFBAKE_SHARED void OrientedTree::walk_in_order(Test& test, Visit visit) const {
+  constexpr int kMostWaiting = (kLanes - 1) * kMostLevels + 1;
   uint32_t waiting[kMostWaiting];
   float entries[kMostWaiting];
   const auto first_leaf = static_cast<uint32_t>(nodes_.size());
@@ -94,34 +174,27 @@ SDFBAKE_SHARED bool OrientedTree::walk(Test& test, Visit visit) const {
   }
   while (count > 0) {
     const uint32_t index = waiting[--count];
-    if constexpr (Test::kHasOrder) {
-      if (entries[count] > test.until) continue;
-    }
+    if (entries[count] > test.until) continue;
     if (index >= first_leaf) {
       const TriangleLanes& leaf = leaves_[index - first_leaf];
-      for (uint32_t lanes = test.triangles(leaf); lanes != 0; lanes &= lanes - 1) {
-        if (visit(leaf.numbers[lowest_bit(lanes)])) return true;
-      }
+      for (uint32_t lanes = test.triangles(leaf); lanes != 0; lanes &= lanes - 1)
+        visit(leaf.numbers[lowest_bit(lanes)]);
       continue;
     }
-    const uint32_t unused = index == 0 ? kLanes - root_lanes_ : 0;
-    const uint32_t first_child = kLanes * index + root_lanes_ - (kLanes - 1);
     const uint32_t first_place = count;
-    for (uint32_t lanes = test.boxes(nodes_[index]) >> unused << unused; lanes != 0;
+    alignas(32) float own[kLanes];
+    for (uint32_t lanes = test.boxes(nodes_[index], own) & used_lanes(index); lanes != 0;
          lanes &= lanes - 1) {
       uint32_t place = count++;
-      if constexpr (Test::kHasOrder) {
-        const float entry = test.entries[lowest_bit(lanes)];
-        for (; place > first_place && entries[place - 1] < entry; --place) {
-          waiting[place] = waiting[place - 1];
-          entries[place] = entries[place - 1];
-        }
-        entries[place] = entry;
+      const float entry = own[lowest_bit(lanes)];
+      for (; place > first_place && entries[place - 1] < entry; --place) {
+        waiting[place] = waiting[place - 1];
+        entries[place] = entries[place - 1];
       }
-      waiting[place] = first_child + lowest_bit(lanes);
+      entries[place] = entry;
+      waiting[place] = first_child(index) + lowest_bit(lanes);
     }
   }
-  return false;
 }
 
 bool OrientedTree::any_near(const OrientedBox<double>& flat,
@@ -136,7 +209,7 @@ bool OrientedTree::any_near(const OrientedBox<double>& flat,
 
 void OrientedTree::cast(const Ray& ray, FunctionRef<void(const Hit&)> visit) const {
   run_with_wide_vectors([&]() SDFBAKE_INLINE {
-    RayTest<false> test(ray.from, ray.run, box_.centre(), radius_);
+    const RayTest test(ray.from, ray.run, box_.centre(), radius_);
     walk(test, [&](uint32_t triangle) {
       if (const Hit hit = meet(ray, triangle); hit.t <= 1) visit(hit);
       return false;
@@ -162,12 +235,11 @@ Hit OrientedTree::meet(const Ray& ray, uint32_t triangle) const {
 Hit OrientedTree::first_hit(const Ray& ray) const {
   Hit first = {HUGE_VAL, false, 0};
   run_with_wide_vectors([&]() SDFBAKE_INLINE {
-    RayTest<true> test(ray.from, ray.run, box_.centre(), radius_);
-    walk(test, [&](uint32_t triangle) {
+    RayTest test(ray.from, ray.run, box_.centre(), radius_);
+    walk_in_order(test, [&](uint32_t triangle) {
       const Hit hit = meet(ray, triangle);
       if (hit.is_before(first)) first = hit;
       test.until = static_cast<float>(lesser(first.t, 1.0));
-      return false;
     });
   });
   return first;
@@ -193,7 +265,7 @@ int OrientedTree::count_at(Vec3d point) const {
   };
   int count = 0;
   run_with_wide_vectors([&]() SDFBAKE_INLINE {
-    RayTest<false> test(ray.from, ray.run, box_.centre(), radius_);
+    const RayTest test(ray.from, ray.run, box_.centre(), radius_);
     walk(test, [&](uint32_t triangle) {
       const Triangle t = triangles_[triangle];
       count += fine_crossing(turned(t.a), turned(t.b), turned(t.c), up);

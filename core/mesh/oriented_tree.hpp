@@ -38,6 +38,12 @@ class OrientedTree {
   OrientedTree& operator=(OrientedTree&&) noexcept;
   ~OrientedTree();
 
+  // Call it once the same points and triangles lie elsewhere.
+  void refer_to(std::span<const Vec3d> points, std::span<const Triangle> triangles) {
+    points_ = points.data();
+    triangles_ = triangles.data();
+  }
+
   uint32_t count() const { return count_; }
   const Box<double>& box() const { return box_; }
   Corners corners(uint32_t triangle) const { return corners_of(points_, triangles_[triangle]); }
@@ -60,8 +66,12 @@ class OrientedTree {
  private:
   void fill_nodes(std::span<const OrientedBox<double>> boxes, int depth);
   void fill_leaf(size_t leaf, std::span<const uint32_t> members);
+  uint32_t first_child(uint32_t node) const;
+  uint32_t used_lanes(uint32_t node) const;
   template <class Test, class Visit>
-  bool walk(Test& test, Visit visit) const;
+  bool walk(const Test& test, Visit visit) const;
+  template <class Test, class Visit>
+  void walk_in_order(Test& test, Visit visit) const;
 
   const Vec3d* points_ = nullptr;
   const Triangle* triangles_ = nullptr;

@@ -177,26 +177,33 @@ Box<double> Section::box() const {
 }
 
 bool Section::may_overlap(Vec2 a, Vec2 b, Vec2 c) const {
-  return largest(Vec3d{a.x, b.x, c.x}) > low_.x && largest(Vec3d{a.y, b.y, c.y}) > low_.y &&
-         lesser(a.x, lesser(b.x, c.x)) < high_.x && lesser(a.y, lesser(b.y, c.y)) < high_.y;
+  const auto overlap = [](Vec3d places, double low, double high) {
+    return lesser(largest(places) - low, high + largest(places * -1.0));
+  };
+  return lesser(overlap({a.x, b.x, c.x}, low_.x, high_.x),
+                overlap({a.y, b.y, c.y}, low_.y, high_.y)) > 0;
 }
 
 std::optional<Trace> Section::trace(const Corners& other) const {
-  const Vec3d corners[] = {other.a, other.b, other.c};
   const double heights[] = {height_of(other.a) - kLift, height_of(other.b) - kLift,
                             height_of(other.c) - kLift};
-  if ((heights[0] > 0) == (heights[1] > 0) && (heights[1] > 0) == (heights[2] > 0)) return {};
-  Trace found = {};
-  for (int k = 0; k < 3; ++k) {
-    const int next = (k + 1) % 3;
-    if ((heights[k] > 0) == (heights[next] > 0)) continue;
-    // From the lower end, so that both triangles of an edge get the same point.
-    const bool rises = heights[next] > 0;
-    const int low = rises ? k : next;
-    const int high = rises ? next : k;
-    (rises == (side_ > 0) ? found.to : found.from) =
-        zero_between(place_of(corners[low]), heights[low], place_of(corners[high]), heights[high]);
-  }
+  const int above = int{heights[0] > 0} | int{heights[1] > 0} << 1 | int{heights[2] > 0} << 2;
+  if (above == 0 || above == 7) return {};
+  // By the corners that are above: the lower and upper ends of the edge that falls, and of the one
+  // that rises. Going from the lower end gives both triangles of an edge the same point.
+  static constexpr uint8_t kEnds[7][2][2] = {{},
+                                             {{1, 0}, {2, 0}},
+                                             {{2, 1}, {0, 1}},
+                                             {{2, 1}, {2, 0}},
+                                             {{0, 2}, {1, 2}},
+                                             {{1, 0}, {1, 2}},
+                                             {{0, 2}, {0, 1}}};
+  const Vec2 places[] = {place_of(other.a), place_of(other.b), place_of(other.c)};
+  const auto crossing = [&](bool rises) {
+    const auto [low, high] = kEnds[above][rises ? 1 : 0];
+    return zero_between(places[low], heights[low], places[high], heights[high]);
+  };
+  const Trace found = {crossing(side_ < 0), crossing(side_ > 0)};
   if (!may_overlap(found.from, found.to, found.to)) return {};
   return found;
 }
