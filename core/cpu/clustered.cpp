@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "core/cpu/morton.hpp"
+#include "core/support/instructions.hpp"
 #include "core/support/parallel.hpp"
 
 namespace sdfbake {
@@ -145,48 +146,49 @@ void cut_into_runs(const uint32_t* keys, uint32_t begin, uint32_t end, int low_b
 // A cluster's corners from a point nearby, an array for each number.
 class CornerLanes {
  public:
-  CornerLanes(const Vec3d* points, std::span<const ClusterMember> members, Vec3d origin)
+  SDFBAKE_SHARED CornerLanes(const Vec3d* points, std::span<const ClusterMember> members,
+                             Vec3d origin)
       : count_(3 * static_cast<int>(members.size())) {
-    for (int i = 0; i < count_; ++i) {
-      const Vec3f corner = (points[members[i / 3].triangle[i % 3]] - origin).as<float>();
+    int i = 0;
+    const auto put = [&](Vec3f corner) SDFBAKE_INLINE {
       x_[i] = corner.x;
       y_[i] = corner.y;
-      z_[i] = corner.z;
+      z_[i++] = corner.z;
+    };
+    for (const ClusterMember& member : members) {
+      for (const uint32_t vertex : {member.triangle.a, member.triangle.b, member.triangle.c})
+        put((points[vertex] - origin).as<float>());
     }
-    for (int i = count_; i % 4 != 0; ++i) {
-      x_[i] = x_[0];
-      y_[i] = y_[0];
-      z_[i] = z_[0];
-    }
+    while (i < count_ + kLanes) put((*this)[0]);
   }
 
-  Vec3f operator[](int i) const { return {x_[i], y_[i], z_[i]}; }
+  SDFBAKE_SHARED Vec3f operator[](int i) const { return {x_[i], y_[i], z_[i]}; }
 
   // With room for rounding.
-  Box<float> extent_along(Vec3f u, Vec3f v, Vec3f w) const {
-    Box<float> extent;
-    int axis = 0;
-    for (const Vec3f along : {u, v, w}) {
-      float low = kFar, high = -kFar;
-#pragma omp simd reduction(min : low) reduction(max : high)
-      for (int i = 0; i < ((count_ + 3) & -4); ++i) {
-        const float at = x_[i] * along.x + y_[i] * along.y + z_[i] * along.z;
-        low = lesser(low, at);
-        high = greater(high, at);
-      }
-      extent.low[axis] = low;
-      extent.high[axis++] = high;
+  SDFBAKE_SHARED Box<float> extent_along(Vec3f u, Vec3f v, Vec3f w) const {
+    float low_u = kFar, low_v = kFar, low_w = kFar, high_u = -kFar, high_v = -kFar, high_w = -kFar;
+    const auto widen = [&](int i, Vec3f along, float& low, float& high) SDFBAKE_INLINE {
+      low = lesser(low, dot((*this)[i], along));
+      high = greater(high, dot((*this)[i], along));
+    };
+#pragma omp simd reduction(min : low_u, low_v, low_w) reduction(max : high_u, high_v, high_w)
+    for (int i = 0; i < ((count_ + kLanes - 1) & -kLanes); ++i) {
+      widen(i, u, low_u, high_u);
+      widen(i, v, low_v, high_v);
+      widen(i, w, low_w, high_w);
     }
-    return extent.grown(1e-4F);
+    return Box<float>{{low_u, low_v, low_w}, {high_u, high_v, high_w}}.grown(1e-4F);
   }
 
  private:
+  static constexpr int kLanes = 8;
+  static constexpr int kRoom = 3 * Cluster::kMostMembers + kLanes;
   int count_;
-  alignas(16) float x_[3 * Cluster::kMostMembers], y_[3 * Cluster::kMostMembers],
-      z_[3 * Cluster::kMostMembers];
+  alignas(32) float x_[kRoom], y_[kRoom], z_[kRoom];
 };
 
-Cluster fit_cluster(const Vec3d* points, const ClusterMember* all, uint32_t begin, uint32_t end) {
+SDFBAKE_SHARED Cluster fit_cluster(const Vec3d* points, const ClusterMember* all, uint32_t begin,
+                                   uint32_t end) {
   const std::span members(all + begin, all + end);
   const Vec3d origin = points[members[0].triangle.a];
   const CornerLanes corners(points, members, origin);
@@ -244,9 +246,11 @@ Clustered::Clustered(const BakeJob& job) : job_(job) {
   parallel_for(bins.count(), 4, [&](size_t bin) {
     for (uint32_t i = dealt.starts[bin]; i < dealt.starts[bin + 1]; ++i)
       prefetch_corners(job.points, members_[i].triangle);
-    for (size_t n = 1; n < runs[bin].size(); ++n)
-      clusters_[firsts[bin] + n - 1] =
-          fit_cluster(job.points, members_.data(), runs[bin][n - 1], runs[bin][n]);
+    run_with_wide_vectors([&]() SDFBAKE_INLINE {
+      for (size_t n = 1; n < runs[bin].size(); ++n)
+        clusters_[firsts[bin] + n - 1] =
+            fit_cluster(job.points, members_.data(), runs[bin][n - 1], runs[bin][n]);
+    });
   });
 
   for (const ClusterMember& large : std::span(members_).subspan(dealt.starts.back())) {

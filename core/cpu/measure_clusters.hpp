@@ -51,18 +51,19 @@ class ClusterMeasurer {
         listed_.faces[k] = UINT32_MAX;
       }
     }
-    for (uint32_t done = 0; done < cluster.members; done += PairLanes::kSize) {
+    constexpr int kTogether = greater(Width, PairLanes::kSize);
+    PairBatch<kTogether> batch;
+    for (uint32_t done = 0; done < cluster.members; done += kTogether) {
       const ClusterMember* members = job_.members + cluster.first_member + done;
-      const auto size =
-          static_cast<int>(lesser<uint32_t>(cluster.members - done, PairLanes::kSize));
-      for (int i = 0; i < size; ++i) batch_.put(i, corners_of(job_.points, members[i].triangle));
-      batch_.prepare(size, first_);
+      const auto size = static_cast<int>(lesser<uint32_t>(cluster.members - done, kTogether));
+      for (int i = 0; i < size; ++i) batch.put(i, corners_of(job_.points, members[i].triangle));
+      batch.prepare(size, first_);
       for (int i = 0; i < size; ++i) {
         if constexpr (Width == neon::kWidth) {
-          neon::measure_listed<WithFaces>(batch_.prepared(i), {x_, y_, z_}, count, members[i].face,
+          neon::measure_listed<WithFaces>(batch.prepared(i), {x_, y_, z_}, count, members[i].face,
                                           listed_);
         } else {
-          measure_listed<WithFaces>(batch_.prepared(i), members[i].face, padded);
+          measure_listed<WithFaces>(batch.prepared(i), members[i].face, padded);
         }
       }
     }
@@ -160,7 +161,6 @@ class ClusterMeasurer {
   alignas(64) int numbers_[kBrickSamples + kLanes];
   alignas(64) float x_[kBrickSamples], y_[kBrickSamples], z_[kBrickSamples];
   Nearest listed_;
-  PairLanes batch_;
 };
 
 // Leaves out the pairs that name no cluster.

@@ -12,8 +12,9 @@ struct Nearest {
 };
 
 // A batch of pairs, an array for each number, so that preparing them vectorises too.
-struct PairLanes {
-  static constexpr int kSize = 8;
+template <int Size>
+struct PairBatch {
+  static constexpr int kSize = Size;
   alignas(64) double corners[9][kSize];
   alignas(64) float starts[kPlanes][kSize];
   alignas(64) float half_lengths[3][kSize];
@@ -63,6 +64,8 @@ struct PairLanes {
     return t;
   }
 };
+
+using PairLanes = PairBatch<8>;
 
 template <bool WithFaces>
 SDFBAKE_SHARED void keep_nearer(Nearest& nearest, int n, float squared, uint32_t face) {
