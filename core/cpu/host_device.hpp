@@ -1,9 +1,11 @@
 // The CPU's threads as a Device; see core/pipeline/device.hpp.
 #pragma once
 
+#include <atomic>
 #include <cstring>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "core/cpu/kernels.hpp"
 #include "core/pipeline/regions.hpp"
@@ -70,8 +72,14 @@ class HostDevice {
 
   void sign_groups(size_t count, const OpenStage& stage) {
     const Shares unsettled = {stage.slots, static_cast<uint32_t>(count), stage.slots[count]};
-    parallel_for(unsettled.total, 1, [&](size_t slot) {
-      kernels_.sign_group(stage, unsettled.item_of(static_cast<uint32_t>(slot)));
+    // One group may take as long as hundreds of others. So the threads go round a few times, and
+    // help with what is left.
+    constexpr size_t kRounds = 4;
+    std::vector<std::atomic<int>> taken(unsettled.total);
+    std::atomic<size_t> turns = 0;
+    parallel_for(kRounds * taken.size(), 1, [&](size_t /*any*/) {
+      const auto slot = static_cast<uint32_t>(turns++ % taken.size());
+      kernels_.sign_group(stage, unsettled.item_of(slot), taken[slot]);
     });
   }
 

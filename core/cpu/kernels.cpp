@@ -19,7 +19,7 @@ template <int Width, bool WithFaces>
 SDFBAKE_SHARED void measure_brick(const BakeJob& job, const SignedRegion& region, size_t index,
                                   Nearest& nearest) {
   const Vec3i first = region.bricks.firsts[index];
-  if (job.search && job.triangle_count > kMostSifted)
+  if (job.search && !job.is_sifted)
     return search_brick<WithFaces>(job, first, region.bricks.records[index].inside, nearest);
   std::fill_n(nearest.squared, kBrickSamples, kFar);
   if constexpr (WithFaces) std::fill_n(nearest.faces, kBrickSamples, UINT32_MAX);
@@ -46,7 +46,9 @@ SDFBAKE_SHARED void finish_brick(const BakeJob& job, const SignedRegion& region,
 SDFBAKE_AVX2 void finish_avx2(const BakeJob& job, const SignedRegion& region, size_t brick) {
   finish_brick<8>(job, region, brick);
 }
-SDFBAKE_AVX2 void sign_avx2(const OpenStage& stage, size_t group) { sign_group(stage, group); }
+SDFBAKE_AVX2 void sign_avx2(const OpenStage& stage, size_t group, std::atomic<int>& taken) {
+  sign_group(stage, group, taken);
+}
 SDFBAKE_AVX2 void stacks_avx2(const StackStage& stage, size_t begin, size_t end) {
   sign_stacks(stage, begin, end);
 }
@@ -58,7 +60,9 @@ SDFBAKE_AVX2 Outcome answer_avx2(const QueryJob& job, const Queries& queries, Do
 SDFBAKE_AVX512 void finish_avx512(const BakeJob& job, const SignedRegion& region, size_t brick) {
   finish_brick<16>(job, region, brick);
 }
-SDFBAKE_AVX512 void sign_avx512(const OpenStage& stage, size_t group) { sign_group(stage, group); }
+SDFBAKE_AVX512 void sign_avx512(const OpenStage& stage, size_t group, std::atomic<int>& taken) {
+  sign_group(stage, group, taken);
+}
 SDFBAKE_AVX512 void stacks_avx512(const StackStage& stage, size_t begin, size_t end) {
   sign_stacks(stage, begin, end);
 }
@@ -74,7 +78,9 @@ bool always() { return true; }
 void finish_portable(const BakeJob& job, const SignedRegion& region, size_t brick) {
   finish_brick<8>(job, region, brick);
 }
-void sign_portable(const OpenStage& stage, size_t group) { sign_group(stage, group); }
+void sign_portable(const OpenStage& stage, size_t group, std::atomic<int>& taken) {
+  sign_group(stage, group, taken);
+}
 void stacks_portable(const StackStage& stage, size_t begin, size_t end) {
   sign_stacks(stage, begin, end);
 }

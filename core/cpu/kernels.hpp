@@ -1,6 +1,7 @@
 // The CPU's hot loops, compiled once for each set of vector instructions.
 #pragma once
 
+#include <atomic>
 #include <span>
 #include <string>
 
@@ -15,7 +16,8 @@ struct CpuKernels {
   // Fills in a chosen brick's record. Its `values` and `faces` point to room for 512 each, and
   // it may scribble on a row more of values.
   void (*finish_brick)(const BakeJob& job, const SignedRegion& region, size_t brick);
-  void (*sign_group)(const OpenStage& stage, size_t group);
+  // Threads may share a group. `taken` starts at zero.
+  void (*sign_group)(const OpenStage& stage, size_t group, std::atomic<int>& taken);
   void (*sign_stacks)(const StackStage& stage, size_t begin, size_t end);
   Outcome (*answer_query)(const QueryJob& job, const Queries& queries, Doubt& doubt,
                           QueryHint& hint);

@@ -22,17 +22,28 @@ Cap cap_of(const Corners& corners, uint32_t rim) {
           {inverse_square(t.b - t.a), inverse_square(t.c - t.b), inverse_square(t.a - t.c)}};
 }
 
+// The pairs of axes have the numbers 0 to 5: xx, yy, zz, and then yz, zx, xy.
+template <class Visit>
+SDFBAKE_SHARED void for_each_pair(Visit visit) {
+  SDFBAKE_UNROLL
+  for (int k = 0; k < 6; ++k) visit(k, k < 3 ? k : (k + 1) % 3, k < 3 ? k : (k + 2) % 3);
+}
+
 // Integrals over some caps, about their centroid.
 struct Moments {
   Vec3d centroid = {0, 0, 0};
   double area = 0;
   double rim_length = 0;
   Vec3d normal = {0, 0, 0};
-  std::array<Vec3d, 3> first = {};  // of offset times normal
-  double second = 0;                // of squared offset
+  std::array<Vec3d, 3> first = {};     // of offset times normal
+  double second = 0;                   // of squared offset
+  std::array<Vec3d, 6> products = {};  // of two coordinates of the offset, times normal
 
   void move_to(Vec3d point) {
     const Vec3d shift = centroid - point;
+    for_each_pair([&](int k, int i, int j) {
+      products[k] = products[k] + first[i] * shift[j] + (first[j] + normal * shift[j]) * shift[i];
+    });
     for (int axis = 0; axis < 3; ++axis) first[axis] = first[axis] + normal * shift[axis];
     second += area * dot(shift, shift);
     centroid = point;
@@ -50,6 +61,10 @@ Moments moments_of(const Cap& cap) {
     m.second += m.area * dot(edges[k], edges[k]) / 36;
     if ((cap.rim >> k & 1) != 0) m.rim_length += length(edges[k]);
   }
+  for_each_pair([&](int k, int i, int j) {
+    const auto product = [&](Vec3d edge) { return edge[i] * edge[j]; };
+    m.products[k] = m.normal * ((product(edges[0]) + product(edges[1]) + product(edges[2])) / 36);
+  });
   return m;
 }
 
@@ -63,11 +78,35 @@ Moments combine(Moments a, Moments b) {
   a.normal = a.normal + b.normal;
   for (int axis = 0; axis < 3; ++axis) a.first[axis] = a.first[axis] + b.first[axis];
   a.second += b.second;
+  for (size_t k = 0; k < a.products.size(); ++k) a.products[k] = a.products[k] + b.products[k];
   return a;
 }
 
+// The derivatives of 1/r are symmetric and have no trace, so only that part of a moment counts.
+// These two give its squared Frobenius norm.
+double squared_quadrupole(const std::array<Vec3d, 3>& m) {
+  const Vec3d diagonal = {m[0].x, m[1].y, m[2].z};
+  const Vec3d across = {m[1].z + m[2].y, m[2].x + m[0].z, m[0].y + m[1].x};
+  const Vec3d traceless = diagonal - (diagonal.x + diagonal.y + diagonal.z) / 3;
+  return dot(traceless, traceless) + dot(across, across) / 2;
+}
+
+double squared_octupole(const std::array<Vec3d, 6>& m) {
+  const double xyz = (m[3].x + m[4].y + m[5].z) / 3;
+  double squared = 6 * xyz * xyz;
+  for (int i = 0; i < 3; ++i) {
+    const int j = (i + 1) % 3, k = (i + 2) % 3;
+    const double ijj = (m[j][i] + 2 * m[3 + k][j]) / 3, ikk = (m[k][i] + 2 * m[3 + j][k]) / 3;
+    const double trace = (m[i][i] + ijj + ikk) / 5;
+    const Vec3d traceless = {m[i][i] - 3 * trace, ijj - trace, ikk - trace};
+    squared += 3 * dot(traceless, traceless) - 2 * traceless.x * traceless.x;
+  }
+  return squared;
+}
+
 // The errors are the next term of the Taylor series of 1/r and the bound on its remainder: the
-// Hessian's Frobenius norm is sqrt(6) / r^3, and a third derivative is at most 6 / r^4.
+// Hessian's Frobenius norm is sqrt(6) / r^3, and a third derivative is at most 6 / r^4. Together,
+// the third derivatives have a norm of sqrt(90) / r^4.
 CapNode node_of(Moments m, std::span<const Cap> caps) {
   const Vec3f centre = m.centroid.as<float>();
   m.move_to(centre.as<double>());
@@ -87,7 +126,9 @@ CapNode node_of(Moments m, std::span<const Cap> caps) {
           static_cast<float>(m.area * kShare),
           static_cast<float>(m.rim_length * kShare),
           static_cast<float>(std::sqrt(6 * squared_first) * kShare),
-          static_cast<float>(3 * m.second * kShare)};
+          static_cast<float>(3 * m.second * kShare),
+          static_cast<float>(std::sqrt(6 * squared_quadrupole(m.first)) * kShare),
+          static_cast<float>(std::sqrt(90 * squared_octupole(m.products)) / 2 * kShare)};
 }
 
 // Fills in a node and all below it.

@@ -68,18 +68,24 @@ Shortcut find_shortcut(Points points, Triangles triangles, const Edges& edges,
     for (const Triangle t : some) area += length(corners_of(points.data(), t).normal());
     return area;
   };
+  const double holes_area = area_of(caps.triangles);
+  double bars_area = 0;
   Shortcut shortcut;
   for (auto& [patch, bar] : bars) {
     Caps ends;
     for (const auto& loop : closing_loops(bar.rim)) cap_by_halving(loop, true, ends);
     bar.is_closed = area_of(ends.triangles) < 0.75 * area_of(bar.triangles);
     if (!bar.is_closed) continue;
+    bars_area += area_of(bar.triangles);
     shortcut.closed.insert(shortcut.closed.end(), bar.triangles.begin(), bar.triangles.end());
     shortcut.closed.insert(shortcut.closed.end(), ends.triangles.begin(), ends.triangles.end());
     caps.triangles.insert(caps.triangles.end(), ends.triangles.begin(), ends.triangles.end());
     caps.rims.insert(caps.rims.end(), ends.rims.begin(), ends.rims.end());
   }
-  if (shortcut.closed.empty()) return {};
+  // A second count and tree do not pay for a few short bars beside wide holes.
+  if (shortcut.closed.empty() ||
+      (16 * bars_area < holes_area && 16 * shortcut.closed.size() < caps.triangles.size()))
+    return {};
   for (size_t i = 0; i < triangles.size(); ++i) {
     const auto bar = bars.find(patches.of_triangle[i]);
     if (loose[i] == 0 || (bar != bars.end() && bar->second.is_closed)) continue;

@@ -1,6 +1,8 @@
 add_unit_tests(sdfbake_core_tests
   SOURCES
     backend_test.cpp
+    cpu/cap_sum_test.cpp
+    cpu/packet_rounds_test.cpp
     cpu/packet_terms_test.cpp
     distance_test.cpp
     harness.cpp
@@ -16,8 +18,9 @@ add_unit_tests(sdfbake_core_tests
     solid/solid_test.cpp
     surface/losses_test.cpp
   LIBRARIES sdfbake_api)
-# Its header has the loop hints that only the kernels are built to follow.
-set_source_files_properties(cpu/packet_terms_test.cpp PROPERTIES COMPILE_OPTIONS -Wno-unknown-pragmas)
+# Their headers have the loop hints that only the kernels are built to follow.
+set_source_files_properties(cpu/cap_sum_test.cpp cpu/packet_rounds_test.cpp
+  cpu/packet_terms_test.cpp PROPERTIES COMPILE_OPTIONS -Wno-unknown-pragmas)
 
 # Those that bake nothing, by the folder that they test.
 add_unit_tests(core_part_tests

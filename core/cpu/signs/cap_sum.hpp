@@ -10,9 +10,9 @@
 #include <utility>
 #include <vector>
 
-#include "core/cpu/signs/cap_distances.hpp"
+#include "core/cpu/signs/cap_bounds.hpp"
+#include "core/cpu/signs/dipole_error.hpp"
 #include "core/cpu/signs/lattice_angles.hpp"
-#include "core/cpu/signs/tricubic.hpp"
 
 namespace sdfbake {
 
@@ -20,7 +20,7 @@ class CapSum {
  public:
   struct NearCap {
     uint32_t index;
-    bool touches;  // as in add_cap_to_brick
+    CapIs lie;
 
     auto operator<=>(const NearCap&) const = default;
   };
@@ -66,12 +66,8 @@ class CapSum {
 
  private:
   static constexpr float kRounding = 4e-4F;
-  static constexpr float kRoundingOfACap = 2e-6F;
 
   SDFBAKE_SHARED float half() const { return half_of(side_); }
-  SDFBAKE_SHARED float error_factor() const {
-    return Tricubic::kErrorFactor * (half() * half()) * (half() * half());
-  }
   SDFBAKE_SHARED const Lattice<4>& lattice() const {
     static constexpr Lattice<4> kLattices[] = {
         {kCubicNodes, half_of(8)}, {kCubicNodes, half_of(16)}, {kCubicNodes, half_of(32)}};
@@ -94,19 +90,19 @@ class CapSum {
     }
   }
 
-  // The n-th derivative of 1 / r is at most n! / r^(n + 1), and a dipole's field is the first.
   SDFBAKE_SHARED bool add_dipole(const CapNode& node) {
     const Vec3f to = node.centre - (first_.as<float>() + half());
     const Vec3f beyond =
         greater(Vec3f{std::abs(to.x), std::abs(to.y), std::abs(to.z)} - half(), Vec3f{0, 0, 0});
     const float squared_apart = dot(beyond, beyond);
-    const float gap = sqrtf(squared_apart) - node.radius;
+    const float apart = sqrtf(squared_apart);
+    const float gap = apart - node.radius;
     if (gap < 0.5F) return false;
-    const float gap_power = gap * gap * (gap * gap);
-    const float excess = fmaf(node.first_error, gap, node.second_error);
-    if (excess > tolerance_ * gap_power) return false;
-    const float error = excess / gap_power + error_factor() * 120 * length(node.dipole) /
-                                                 (squared_apart * squared_apart * squared_apart);
+    const float own_error = dipole_error(node, gap);
+    if (own_error > tolerance_) return false;
+    const float derivatives = CapBounds::kOfADipole * length(node.dipole) /
+                              (squared_apart * squared_apart * squared_apart);
+    const float error = own_error + Tricubic::error(half(), derivatives, half() / apart);
     if (error > tolerance_) return false;
     error_ += error;
     const Vec3f dipole = node.dipole;
@@ -125,45 +121,28 @@ class CapSum {
     return true;
   }
 
-  // A cap's derivatives are bounded both as a sheet of dipoles, and as a current around its edges.
-  SDFBAKE_SHARED void bound_errors(const CapLanes& lanes, float* __restrict errors) const {
-    const CapDistances distances(lanes, half());
-    const float factor = error_factor() * kQuarterOverPi;
-    const auto bound = [&](int i) SDFBAKE_INLINE {
-      const auto fifth_power = [](float x) SDFBAKE_INLINE { return x * x * (x * x) * x; };
-      const float gap = greater(distances.to_cap[i], 0.01F);
-      float by_edges = 0;
-      float longest = 0;
-      SDFBAKE_UNROLL
-      for (int k = 0; k < 3; ++k) {
-        const float apart = greater(distances.to_edges[k][i], gap);
-        by_edges += 24 * lesser(distances.lengths[k][i], 1.334F * apart) / fifth_power(apart);
-        longest = greater(longest, distances.lengths[k][i]);
-      }
-      const float by_area = 120 * lanes.areas[i] / (fifth_power(gap) * gap);
-      // Beside a long edge, floats cannot tell the angle.
-      errors[i] = gap < 0.1F + longest * 2e-3F ? kFar : factor * lesser(by_edges, by_area);
-    };
-#pragma omp simd
-    for (int i = 0; i < CapLanes::kSize; ++i) bound(i);
-  }
-
   SDFBAKE_SHARED void take_caps(const CapTreeView& tree) {
     const int count = static_cast<int>(lesser<size_t>(waiting_.size(), CapLanes::kSize));
     const uint32_t* caps = waiting_.data() + waiting_.size() - count;
     for (int i = 0; i < count; ++i)
       lanes_.put(i, tree.caps[caps[i]], first_ * kSnap + (side_ - 1) * kSnap / 2);
-    alignas(32) float errors[CapLanes::kSize];
-    bound_errors(lanes_, errors);
+    const CapBounds bounds(lanes_, half());
     for (int i = 0; i < count; ++i) {
-      if (errors[i] > tolerance_) {
-        near_.push_back({caps[i], errors[i] == kFar});
-        error_ += side_ == kBrickSide ? kRoundingOfACap : 0;
+      const float error = bounds.of_polynomial[i];
+      const bool is_narrow = bounds.is_narrow[i] != 0;
+      if (error > tolerance_) {
+        const CapIs lie = is_narrow ? CapIs::kNarrow : CapIs::kClear;
+        near_.push_back({caps[i], error == kFar ? CapIs::kTouching : lie});
+        error_ += side_ == kBrickSide ? bounds.of_rounding[i] : 0;
         continue;
       }
-      error_ += errors[i] + kRoundingOfACap;
+      error_ += error + bounds.of_rounding[i];
       const LatticeAngles<4> angles(lattice(), tree.caps[caps[i]], lanes_.corner(0, i),
                                     lanes_.corner(1, i), lanes_.corner(2, i));
+      if (is_narrow) {
+        angles.add_narrow(0, smooth_.values);
+        continue;
+      }
       for (int x = 0; x < 4; ++x) angles.add_slice(x, smooth_.values + 16 * x);
     }
     waiting_.resize(waiting_.size() - count);
@@ -196,7 +175,8 @@ class NestedSums {
       if (level >= ready_ || sum.first() != first) {
         ready_ = level;
         // What goes into a larger cube's polynomial costs less, and so may as well be finer.
-        const float tolerance = level == 2 ? tolerance_ : tolerance_ / 2;
+        constexpr float kShares[] = {0.2F, 0.4F, 1};
+        const float tolerance = tolerance_ * kShares[level];
         if (!sum.prepare(tree_, level == 0 ? nullptr : &sum - 1, first, tolerance, most_near_))
           return nullptr;
         ready_ = level + 1;

@@ -5,48 +5,39 @@
 #include <algorithm>
 
 #include "core/cpu/signs/brick_windings.hpp"
-#include "core/cpu/signs/packet_terms.hpp"
+#include "core/cpu/signs/cap_sum.hpp"
+#include "core/cpu/signs/packet_rounds.hpp"
 #include "core/cpu/signs/settle_lanes.hpp"
 
 namespace sdfbake {
 
 class ExactSigner {
  public:
-  // What the shared sum may be off by, beyond its bound.
-  static constexpr float kRounding = 7e-4F;
-
   SDFBAKE_SHARED ExactSigner(const BakeJob& job, BrickWindings& brick)
-      : job_(job), brick_(brick), terms_(job.caps) {}
+      : job_(job), brick_(brick), rounds_(job.caps, brick) {}
 
-  // `may_settle` is false if the unclear samples' packets are known not to.
-  SDFBAKE_SHARED void decide_unclear(bool may_settle) {
-    uint64_t unclear_lanes[kBrickPackets];
+  // `may_settle` is false if the unclear samples' packets are known not to. `near` are any of the
+  // job's caps.
+  SDFBAKE_SHARED void decide_unclear(bool may_settle, std::span<const CapSum::NearCap> near) {
     uint32_t wanted = 0;
-    for (int packet = 0; packet < kBrickPackets; ++packet) {
-      unclear_lanes[packet] = brick_.unclear_lanes(packet);
-      wanted |= unclear_lanes[packet] != 0 ? 1U << packet : 0;
-    }
-    const SettleLanes::Results settled = may_settle ? settle(wanted) : SettleLanes::all_unsettled();
+    for (int packet = 0; packet < kBrickPackets; ++packet)
+      wanted |= brick_.unclear_lanes(packet) != 0 ? 1U << packet : 0;
+    const SettleLanes::Results settled =
+        may_settle ? settle(wanted, near) : SettleLanes::all_unsettled();
     for (uint32_t rest = wanted; rest != 0; rest &= rest - 1) {
       const int packet = lowest_bit(rest);
       if (!settled[packet].settled()) continue;
       wanted ^= 1U << packet;
-      const Vec3i first = brick_.first + packet_offset(packet);
-      for (uint64_t lanes = unclear_lanes[packet]; lanes != 0; lanes &= lanes - 1)
-        brick_.decide(sample_number(first + lane_offset(__builtin_ctzll(lanes))), settled[packet]);
+      for (uint64_t lanes = brick_.unclear_lanes(packet); lanes != 0; lanes &= lanes - 1)
+        brick_.decide(sample_of(packet, __builtin_ctzll(lanes)), settled[packet]);
     }
-    for (float tolerance = kFirstTolerance; wanted != 0; tolerance *= kRefinement) {
-      terms_.walk(brick_.first, wanted, tolerance);
-      for (uint32_t rest = wanted; rest != 0; rest &= rest - 1) {
-        const int packet = lowest_bit(rest);
-        if (wind(packet, unclear_lanes[packet])) wanted ^= 1U << packet;
-      }
-    }
+    rounds_.decide_unclear(wanted);
   }
 
  private:
   // What the brick settles on, or else each of some packets.
-  SDFBAKE_SHARED SettleLanes::Results settle(uint32_t packets) const {
+  SDFBAKE_SHARED SettleLanes::Results settle(uint32_t packets,
+                                             std::span<const CapSum::NearCap> near) const {
     for (int side = kBrickSide;; side = kPacketSide) {
       SettleLanes cells;
       for (uint32_t rest = side == kBrickSide ? 1 : packets; rest != 0; rest &= rest - 1) {
@@ -54,6 +45,9 @@ class ExactSigner {
         const Box<int32_t> cell = cell_at(first, side).within(job_.box);
         const float most = most_variation(first, side);
         if (least_variation(cell) <= most) cells.put(lowest_bit(rest), cell, most);
+      }
+      for (const CapSum::NearCap cap : near) {
+        if (!cells.survives(job_.caps.caps[cap.index])) break;
       }
       SettleLanes::Results results = cells.settle(job_.caps);
       if (side == kPacketSide) return results;
@@ -83,63 +77,12 @@ class ExactSigner {
       low = lesser(low, winding + brick_.errors[n]);
       high = greater(high, winding - brick_.errors[n]);
     }
-    return (high - low) / 2 - kRounding;
-  }
-
-  // One round of wind_packet, for only the samples whose side or whose doubt the quick sum cannot
-  // foretell. Returns false if it takes a finer round.
-  SDFBAKE_SHARED bool wind(int packet, uint64_t unclear) {
-    const Vec3i first = brick_.first + packet_offset(packet);
-    const float error = terms_.choose(packet);
-    const float doubtful = error > kSlack ? 2 * error - kSlack + kRounding : -kFar;
-    int lanes[kPacketSamples] = {};
-    int count = 0;
-    for (int lane = 0; lane < kPacketSamples; ++lane) {
-      const float margin = brick_.margins[sample_number(first + lane_offset(lane))];
-      const bool is_open = (unclear >> lane & 1) != 0 && !(margin > error + kRounding);
-      lanes[count] = lane;
-      count += static_cast<int>(is_open) | static_cast<int>(margin <= doubtful);
-    }
-    // Those nearest the threshold come first: one doubt is enough to go on to a finer sum.
-    const auto number_of = [&](int lane) { return sample_number(first + lane_offset(lane)); };
-    if (error > kSlack)
-      std::ranges::sort(lanes, lanes + count, {},
-                        [&](int lane) { return brick_.margins[number_of(lane)]; });
-    alignas(32) float sums[kPacketSamples];
-    bool doubt = false;
-    for (int begin = 0, end = 0; begin < count; begin = end) {
-      if (doubt && brick_.errors[number_of(lanes[begin])] < 1.5F * error) {
-        count = begin;
-        break;
-      }
-      const bool may_be_last = begin == 0 && error > kSlack;
-      end = lesser(count, begin + PacketTerms::kMostLanes / (may_be_last ? 2 : 1));
-      terms_.sum({lanes + begin, lanes + end}, sums + begin);
-      for (int i = begin; i < end; ++i) {
-        doubt = doubt || in_doubt(sums[i], brick_.counts[number_of(lanes[i])], error);
-      }
-    }
-    if (doubt) {
-      for (int i = 0; i < count; ++i) {
-        const int n = number_of(lanes[i]);
-        const float winding = static_cast<float>(brick_.counts[n]) - sums[i];
-        const float margin = std::abs(std::abs(winding) - kInsideFrom) - error - kRounding;
-        if (!(margin > brick_.margins[n])) continue;
-        brick_.windings[n] = winding;
-        brick_.margins[n] = margin;
-        brick_.errors[n] = error + kRounding;
-      }
-      return false;
-    }
-    for (int i = 0; i < count; ++i) {
-      brick_.decide(number_of(lanes[i]), outside_counts(sums[i], job_.caps.rule));
-    }
-    return true;
+    return (high - low) / 2 - PacketRounds::kRounding;
   }
 
   const BakeJob& job_;
   BrickWindings& brick_;
-  PacketTerms terms_;
+  PacketRounds rounds_;
 };
 
 }  // namespace sdfbake

@@ -5,11 +5,29 @@
 #pragma once
 
 #include <array>
+#include <bit>
 
 #include "core/cpu/bits.hpp"
 #include "core/geometry/caps.hpp"
 
 namespace sdfbake {
+
+// sqrt(x) to within a millionth, without the divider, for which all else here would wait. Halving
+// the bits halves the exponent, and a cubic makes up the other 3.5%.
+SDFBAKE_SHARED float root_by_series(float x) {
+  const auto inverse = std::bit_cast<float>(0x5F3759DF - (std::bit_cast<int32_t>(x) >> 1));
+  const float guess = x * inverse;
+  const float miss = fmaf(-guess, inverse, 1);
+  return guess *
+         fmaf(miss, fmaf(miss, fmaf(miss, 0.313082785F, 0.376278873F), 0.500000356F), 0.999999254F);
+}
+
+// How a cap lies to a lattice.
+enum class CapIs : uint8_t {
+  kNarrow,    // from each point, it covers less than an eighth of the sphere
+  kClear,     // of the lattice
+  kTouching,  // it may pass through the lattice, or next to it
+};
 
 // N x N x N points around a centre. A slice has one x, and z runs fastest in it.
 template <int N>
@@ -64,16 +82,12 @@ class LatticeAngles {
     const float lb = sqrtf(product(1));
     const float lc = sqrtf(product(2));
     const float volume = product(6);
-    const float spread = fmaf(fmaf(lb, lc, product(4)), la, fmaf(product(3), lc, product(5) * lb));
+    const float spread = spread_at(slice, n, la, lb, lc);
     const float run = std::abs(spread);
     const float rise = std::abs(volume);
-    // The angle from the diagonal, which needs no choice of octant, within 3e-7 of a turn.
-    const float t = (rise - run) / (rise + run + 1e-30F);
-    const float s = t * t;
-    const float tail = fmaf(s, fmaf(s, 0.001865487F, -0.008380036F), 0.018530867F);
-    const float series =
-        fmaf(s, fmaf(s, fmaf(s, tail, -0.030803398F), 0.052938669F), -0.159151324F);
-    const float short_of_right = fmaf(t, series, 0.125F);
+    // The angle from the diagonal, which needs no choice of octant.
+    const float t = (run - rise) / (rise + run + 1e-30F);
+    const float short_of_right = fmaf(t, turns_over_tangent(t), 0.125F);
     const float half = 0.25F - std::copysign(1.0F, spread) * short_of_right;
     const float noise = 4e-4F * la * greater(lb * lc, twice_area_);
     const int delicate =
@@ -88,7 +102,48 @@ class LatticeAngles {
     for (int n = 0; n < N * N; ++n) add(n);
   }
 
+  // For a narrow one, in as many slices as have 64 points. Each step is a loop of its own, so that
+  // the core can overlap more points.
+  SDFBAKE_SHARED void add_narrow(int first_slice, float* __restrict windings) const {
+    constexpr int kSlice = N * N;
+    alignas(64) float lengths[3][64], tangents[64];
+    for (int k = 0; k < 3; ++k) {
+      for (int slice = 0; slice < 64 / kSlice; ++slice) {
+        const auto measure = [&](int n) SDFBAKE_INLINE {
+          lengths[k][kSlice * slice + n] =
+              root_by_series(in_x_[k][first_slice + slice] + in_yz_[k][n]);
+        };
+#pragma omp simd
+        for (int n = 0; n < kSlice; ++n) measure(n);
+      }
+    }
+    for (int slice = 0; slice < 64 / kSlice; ++slice) {
+      const auto divide = [&](int n) SDFBAKE_INLINE {
+        const int x = first_slice + slice, i = kSlice * slice + n;
+        tangents[i] = (in_x_[6][x] + in_yz_[6][n]) /
+                      spread_at(x, n, lengths[0][i], lengths[1][i], lengths[2][i]);
+      };
+#pragma omp simd
+      for (int n = 0; n < kSlice; ++n) divide(n);
+    }
+#pragma omp simd
+    for (int i = 0; i < 64; ++i)
+      windings[i] = fmaf(tangents[i], turns_over_tangent(tangents[i]), windings[i]);
+  }
+
  private:
+  // For t from -1 to 1. The turns are within 3e-7, and within 4e-6 for each radian.
+  SDFBAKE_SHARED static float turns_over_tangent(float t) {
+    const float s = t * t;
+    const float tail = fmaf(s, fmaf(s, -0.001865487F, 0.008380036F), -0.018530867F);
+    return fmaf(s, fmaf(s, fmaf(s, tail, 0.030803398F), -0.052938669F), 0.159151324F);
+  }
+
+  SDFBAKE_SHARED float spread_at(int slice, int n, float la, float lb, float lc) const {
+    const auto product = [&](int k) SDFBAKE_INLINE { return in_x_[k][slice] + in_yz_[k][n]; };
+    return fmaf(fmaf(lb, lc, product(4)), la, fmaf(product(3), lc, product(5) * lb));
+  }
+
   // Of the corners with themselves, with the next, and of the first with the normal.
   static constexpr int kProducts = 7;
 
@@ -111,9 +166,8 @@ SDFBAKE_SHARED int side_of_cap(const Cap& cap, Vec3i point) {
   return edge.x * cap.normal.y < edge.y * cap.normal.x ? side : -side;
 }
 
-// Adds a cap at each sample of a brick, in the slices that have their bit set. `touches` is whether
-// it may pass through the brick, or next to it.
-SDFBAKE_SHARED void add_cap_to_brick(const Cap& cap, bool touches, Vec3i first, uint32_t slices,
+// Adds a cap at each sample of a brick, in the slices that have their bit set.
+SDFBAKE_SHARED void add_cap_to_brick(const Cap& cap, CapIs lie, Vec3i first, uint32_t slices,
                                      float* __restrict windings) {
   static constexpr Lattice<kBrickSide> kSamples({-7, -5, -3, -1, 1, 3, 5, 7}, 0.5F);
   Vec3f a, b, c;
@@ -122,8 +176,8 @@ SDFBAKE_SHARED void add_cap_to_brick(const Cap& cap, bool touches, Vec3i first, 
   for (; slices != 0; slices &= slices - 1) {
     const int x = lowest_bit(slices);
     float* sums = windings + 64 * x;
-    if (!touches) {
-      angles.add_slice(x, sums);
+    if (lie != CapIs::kTouching) {
+      lie == CapIs::kNarrow ? angles.add_narrow(x, sums) : angles.add_slice(x, sums);
       continue;
     }
     alignas(64) int delicate[64];

@@ -7,7 +7,7 @@
 #pragma once
 
 #include <algorithm>
-#include <numeric>
+#include <atomic>
 #include <optional>
 
 #include "core/cpu/signs/cap_sum.hpp"
@@ -51,8 +51,14 @@ class OpenSigner {
       if (outside.settled()) return outside;
     }
     brick_.start(stage_, first);
-    loose != nullptr ? judge_by_sums(*loose) : judge_among_many_caps();
-    if (!brick_.unclear.none()) exact_.decide_unclear(loose != nullptr);
+    std::span<const CapSum::NearCap> near;
+    if (loose != nullptr) {
+      near = judge_by_sums(*loose);
+    } else {
+      judge_among_many_caps();
+    }
+    if (has_shortcut_) near = {};
+    if (!brick_.unclear.none()) exact_.decide_unclear(loose != nullptr, near);
     return finish(has_pairs, inside);
   }
 
@@ -61,6 +67,9 @@ class OpenSigner {
   static constexpr float kLooseTolerance = 0.01F;
   static constexpr float kTightTolerance = 1e-4F;
   static constexpr int kMostForTheSlowSum = 24;
+  // A sum with a larger error would leave nearly every sample unclear.
+  static constexpr float kMostUsefulError = 0.4F;
+  static constexpr float kUnknown = 1e9F;  // as an error
 
   // Many caps' errors add up to more, so each is allowed less.
   SDFBAKE_SHARED float fineness(float least) const {
@@ -88,7 +97,8 @@ class OpenSigner {
     return middle;
   }
 
-  SDFBAKE_SHARED void judge_by_sums(CapSum& loose) {
+  // Returns the caps that it took sample by sample.
+  SDFBAKE_SHARED std::span<const CapSum::NearCap> judge_by_sums(CapSum& loose) {
     alignas(64) float near[kBrickSamples] = {};
     alignas(64) float smooth[kBrickSamples];
     std::span<const CapSum::NearCap> added;
@@ -96,10 +106,10 @@ class OpenSigner {
     for (CapSum* sum = &loose; sum != nullptr; sum = tight_.around(brick_.first, kBrickSide)) {
       // The tight sum's near caps include the loose one's, and only the others are new.
       std::ranges::sort(sum->near());
-      if (!std::ranges::includes(sum->near(), added)) return;
+      if (!std::ranges::includes(sum->near(), added)) break;
       for (const CapSum::NearCap cap : sum->near()) {
         if (std::ranges::binary_search(added, cap)) continue;
-        add_cap_to_brick(caps_.caps[cap.index], cap.touches, brick_.first, slices, near);
+        add_cap_to_brick(caps_.caps[cap.index], cap.lie, brick_.first, slices, near);
       }
       added = sum->near();
       sum->smooth().at_samples(smooth);
@@ -110,9 +120,10 @@ class OpenSigner {
         for (int n = 64 * x; n < 64 * x + 64; ++n) brick_.judge(n, near[n] + smooth[n], error);
         brick_.end_slice(x, job_.box);
       }
-      if (sum != &loose || brick_.unclear.count() <= kMostForTheSlowSum) return;
+      if (sum != &loose || brick_.unclear.count() <= kMostForTheSlowSum) break;
       slices = brick_.unclear_slices();
     }
+    return added;
   }
 
   // Among cracks, most caps are near the brick but far from any one packet.
@@ -125,20 +136,18 @@ class OpenSigner {
     uint32_t unsettled = 0;
     for (int packet = 0; packet < kBrickPackets; ++packet)
       unsettled |= settled[packet].settled() ? 0 : 1U << packet;
-    terms_.walk(brick_.first, unsettled, 4 * kFirstTolerance);
+    terms_.walk(brick_.first, unsettled, 12 * kFirstTolerance);
     for (int packet = 0; packet < kBrickPackets; ++packet) {
-      const Vec3i first = brick_.first + packet_offset(packet);
       const OutsideCounts outside = settled[packet];
-      alignas(64) float sums[kPacketSamples] = {};
-      const float error = terms_.choose(packet);
-      int some[PacketTerms::kMostLanes];
-      for (int lane = 0; !outside.settled() && lane < kPacketSamples; lane += std::size(some)) {
-        std::iota(some, std::end(some), lane);
-        terms_.sum(some, sums + lane);
-      }
+      const bool is_summed = !outside.settled() && terms_.error(packet) < kMostUsefulError;
+      const float error = is_summed ? terms_.error(packet) : kUnknown;
+      int samples[kPacketSamples];
+      float sums[kPacketSamples] = {};
+      for (int lane = 0; lane < kPacketSamples; ++lane) samples[lane] = sample_of(packet, lane);
+      if (is_summed) terms_.sum(samples, sums);
       for (int lane = 0; lane < kPacketSamples; ++lane) {
-        const int n = sample_number(first + lane_offset(lane));
-        brick_.judge(n, sums[lane], error + ExactSigner::kRounding);
+        const int n = samples[lane];
+        brick_.judge(n, sums[lane], error + PacketRounds::kRounding);
         if (!outside.settled()) continue;
         brick_.windings[n] = outside.inside_twice(brick_.counts[n]) ? 2 : 0;
         brick_.margins[n] = kFar;
@@ -168,17 +177,21 @@ class OpenSigner {
   ExactSigner exact_;
 };
 
-// Settles or signs each brick of one group.
-SDFBAKE_SHARED void sign_group(const OpenStage& stage, size_t group) {
+// Settles or signs each brick in the eighths of a group that no other thread takes first.
+SDFBAKE_SHARED void sign_group(const OpenStage& stage, size_t group, std::atomic<int>& taken) {
+  int eighth = taken++;
+  if (eighth >= 8) return;
   OpenSigner signer(stage);
-  for (int turn = 0; turn < kGroupBricks; ++turn) {
-    const Vec3i first = stage.blocks.first_of_group(group) + packet_offset(turn / 8) * 4 +
-                        packet_offset(turn % 8) * 2;
-    if (turn % 8 == 0) signer.enter(first);
-    const size_t cell = group / kBlockGroups * kBlockBricks + brick_number(first);
-    stage.cells[cell] = signer.sign(
-        first, stage.pairs.starts[cell] != stage.pairs.starts[cell + 1],
-        stage.masks[size_t{stage.slots[group]} * kGroupBricks + number_in_group(first)]);
+  for (; eighth < 8; eighth = taken++) {
+    const Vec3i corner = stage.blocks.first_of_group(group) + packet_offset(eighth) * 4;
+    signer.enter(corner);
+    for (int brick = 0; brick < 8; ++brick) {
+      const Vec3i first = corner + packet_offset(brick) * 2;
+      const size_t cell = group / kBlockGroups * kBlockBricks + brick_number(first);
+      stage.cells[cell] = signer.sign(
+          first, stage.pairs.starts[cell] != stage.pairs.starts[cell + 1],
+          stage.masks[size_t{stage.slots[group]} * kGroupBricks + number_in_group(first)]);
+    }
   }
 }
 

@@ -1,5 +1,5 @@
-// sum_caps for any 8 or 16 samples of a packet, with one walk of the tree for all such sums in a
-// brick. It adds the same terms in the same order as that does, and so gets its bits.
+// sum_caps for any samples of a brick, with one walk of the tree for all its packets. It adds the
+// same terms in the same order as that does, and so gets its bits.
 //
 // A term is one long chain of dependent operations, of which a core can overlap only a few. So
 // each part of the chain is a loop of its own over many terms.
@@ -10,114 +10,112 @@
 #include <span>
 #include <vector>
 
-#include "core/geometry/caps.hpp"
+#include "core/cpu/signs/packet_walk.hpp"
 
 namespace sdfbake {
 
-template <int Count>
-struct SomeLanes {
-  static constexpr int kEach = Count;
-  int lanes[kEach];
-  SDFBAKE_SHARED int lane(int i) const { return lanes[i]; }
-};
-
 class PacketTerms {
  public:
-  static constexpr int kMostLanes = 16;
-
   SDFBAKE_SHARED explicit PacketTerms(const CapTreeView& tree) : tree_(tree) {}
 
   // Walks the tree for some of a brick's packets together.
   SDFBAKE_SHARED void walk(Vec3i brick, uint32_t packets, float tolerance) {
-    static constexpr uint32_t kBits[kBrickPackets] = {1, 2, 4, 8, 16, 32, 64, 128};
-    alignas(32) float centres[3][kBrickPackets];
-    alignas(32) float errors[kBrickPackets] = {};
-    for (int i = 0; i < kBrickPackets; ++i) {
-      for (int axis = 0; axis < 3; ++axis)
-        centres[axis][i] = static_cast<float>((brick + packet_offset(i))[axis]) + 1.5F;
-    }
     brick_ = brick;
-    steps_.clear();
-    uint32_t entered[33];  // the packets that go into the node at each level
-    entered[0] = packets;
-    tree_.shape.walk_leaves(
-        InOrder(),
-        [&](uint32_t index) SDFBAKE_INLINE {
-          const int level = 32 - __builtin_clz(index);
-          const uint32_t asking = entered[level - 1];
-          const CapNode node = tree_.nodes[index];
-          const auto takes = [&](int i) SDFBAKE_INLINE {
-            const DipoleFit fit(node, {centres[0][i], centres[1][i], centres[2][i]}, kPacketRadius);
-            const bool fits = static_cast<bool>(!fit.fails(tolerance) & ((asking & kBits[i]) != 0));
-            const float error = fit.error();
-            errors[i] += fits ? error : 0;
-            return kBits[i] & -static_cast<uint32_t>(fits);
-          };
-          uint32_t far = 0;
-#pragma omp simd reduction(| : far) simdlen(8)
-          for (int i = 0; i < kBrickPackets; ++i) far |= takes(i);
-          entered[level] = asking ^ far;
-          const uint32_t near = index >= tree_.shape.first_leaf() ? entered[level] : 0;
-          if ((far | near) != 0)
-            steps_.push_back({index, static_cast<uint8_t>(far), static_cast<uint8_t>(near)});
-          return entered[level] != 0;
-        },
-        [](uint32_t /*begin*/, uint32_t /*end*/) {});
-    std::copy_n(errors, kBrickPackets, errors_);
+    chosen_ = 0;
+    walk_.run(tree_, brick, packets, tolerance);
   }
 
-  // Chooses the packet of the next sums from those, and returns the bound on their error.
-  SDFBAKE_SHARED float choose(int packet) {
-    packet_ = packet;
-    first_ = brick_ + packet_offset(packet);
-    used_ = 0;
-    return errors_[packet];
-  }
+  // As in PacketWalk.
+  SDFBAKE_SHARED float claimed_error(int packet) const { return walk_.claimed_error(packet); }
+  SDFBAKE_SHARED float error(int packet) const { return walk_.error(packet); }
 
-  // For up to kMostLanes lanes, of which half as many cost about half.
-  SDFBAKE_SHARED void sum(std::span<const int> lanes, float* __restrict sums) {
-    if (used_ == 0) fill_batches();
-    lanes.size() > kMostLanes / 2 ? sum_lanes<kMostLanes>(lanes, sums)
-                                  : sum_lanes<kMostLanes / 2>(lanes, sums);
+  // For samples of those packets, by their numbers in the brick. A sum takes the terms of all
+  // packets in it, so each packet's samples should follow each other.
+  SDFBAKE_SHARED void sum(std::span<const int> samples, float* __restrict sums) {
+    while (!samples.empty()) {
+      const size_t count = choose(samples);
+      for (size_t done = 0; done < count; done += kMostLanes) {
+        const auto some = samples.subspan(done, lesser(count - done, kMostLanes));
+        some.size() > kMostLanes / 2 ? sum_lanes<kMostLanes>(some, sums + done)
+                                     : sum_lanes<kMostLanes / 2>(some, sums + done);
+      }
+      samples = samples.subspan(count);
+      sums += count;
+    }
   }
 
  private:
+  static constexpr size_t kMostLanes = 16;
   static constexpr size_t kBatch = 64;
 
-  // A node that some packets take as a dipole, or a leaf whose caps they take.
-  struct Step {
-    uint32_t node;
-    uint8_t far, near;
+  struct Term {
+    uint16_t place;  // a cap's, or kBatch and a node's
+    uint16_t packets;
   };
 
-  // A stretch of one packet's terms.
+  // A stretch of the chosen packets' terms.
   struct Batch {
     size_t cap_count, node_count;
     uint32_t caps[kBatch], nodes[kBatch];
-    float corners[kBatch][9];    // as Cap::seen_from gives them
-    uint16_t order[2 * kBatch];  // a cap's place, or kBatch and a node's
+    float corners[kBatch][9];  // as Cap::seen_from gives them
+    Term terms[2 * kBatch];
   };
 
+  // The samples of one sum, an array for each number.
+  template <int Count>
+  struct Lanes {
+    Vec3i samples[Count];
+    alignas(64) uint32_t packets[Count];
+    alignas(64) float firsts[3][Count];   // of their packets
+    alignas(64) float offsets[3][Count];  // from those
+    alignas(64) float places[3][Count];   // from the origin
+
+    SDFBAKE_SHARED static Vec3f at(const float (&axes)[3][Count], int i) {
+      return {axes[0][i], axes[1][i], axes[2][i]};
+    }
+  };
+
+  // Chooses the packets of the first of some samples, and returns how many those are.
+  SDFBAKE_SHARED size_t choose(std::span<const int> samples) {
+    // Within 4096 voxels, floats hold a corner exactly, whichever packet it is seen from.
+    const CapNode& root = tree_.nodes[1];
+    const bool may_mix = length(root.centre - brick_.as<float>()) + root.radius < 4000;
+    uint32_t packets = 0;
+    size_t count = 0;
+    for (; count < samples.size(); ++count) {
+      const uint32_t own = 1U << packet_of(samples[count]);
+      const bool is_full = count >= 4 * kMostLanes && count % kMostLanes == 0;
+      if (count > 0 && (may_mix ? is_full && own > packets : own != packets)) break;
+      packets |= own;
+    }
+    if (packets != chosen_) fill_batches(packets);
+    return count;
+  }
+
   // Each step is written down as both kinds, and counted as what it is: a branch would be a guess.
-  SDFBAKE_SHARED void fill_batches() {
+  SDFBAKE_SHARED void fill_batches(uint32_t packets) {
     const TreeShape shape = tree_.shape;
-    for (auto step = steps_.begin(); step != steps_.end();) {
+    const auto steps = walk_.steps();
+    chosen_ = packets;
+    origin_ = brick_ + packet_offset(lowest_bit(packets));
+    used_ = 0;
+    for (auto step = steps.begin(); step != steps.end();) {
       if (used_ == batches_.size()) batches_.emplace_back();
       Batch& batch = batches_[used_++];
       size_t caps = 0, nodes = 0;
-      for (; step != steps_.end() && caps + kLeafItems <= kBatch && nodes < kBatch; ++step) {
-        const uint32_t begin = shape.start(step->node, shape.depth);
-        const uint32_t count = shape.start(step->node + 1, shape.depth) - begin;
-        const uint32_t is_far = step->far >> packet_ & 1;
-        const size_t place = caps + (kBatch + nodes - caps) * is_far;
-        batch.nodes[nodes] = step->node;
+      for (; step != steps.end() && caps + kLeafItems <= kBatch && nodes < kBatch; ++step) {
+        const auto [node, far, near] = *step;
+        const uint32_t begin = shape.start(node, shape.depth);
+        const uint32_t count = shape.start(node + 1, shape.depth) - begin;
+        batch.nodes[nodes] = node;
+        batch.terms[caps + nodes] = {static_cast<uint16_t>(kBatch + nodes), far};
+        nodes += (far & packets) != 0 ? 1 : 0;
         SDFBAKE_UNROLL
         for (uint32_t i = 0; i < kLeafItems; ++i) {
           batch.caps[caps + i] = begin + i;
-          batch.order[caps + nodes + i] = static_cast<uint16_t>(place + i);
+          batch.terms[caps + nodes + i] = {static_cast<uint16_t>(caps + i), near};
         }
-        nodes += is_far;
-        caps += size_t{count} * (step->near >> packet_ & 1);
+        caps += count & -static_cast<uint32_t>((near & packets) != 0);
       }
       batch.cap_count = caps;
       batch.node_count = nodes;
@@ -126,7 +124,7 @@ class PacketTerms {
   }
 
   SDFBAKE_SHARED void place_corners(Batch& batch) const {
-    const Vec3i p = first_ * kSnap;
+    const Vec3i p = origin_ * kSnap;
     const int32_t from[] = {p.x, p.y, p.z, p.x, p.y, p.z, p.x, p.y, p.z};
     static_assert(sizeof(SnappedTriangle) == sizeof from);
     for (size_t k = 0; k < batch.cap_count; ++k) {
@@ -142,45 +140,70 @@ class PacketTerms {
     }
   }
 
-  template <int Lanes>
-  SDFBAKE_SHARED void sum_lanes(std::span<const int> wanted, float* __restrict sums) const {
-    SomeLanes<Lanes> lanes;
-    for (size_t i = 0; i < Lanes; ++i) lanes.lanes[i] = wanted[lesser(i, wanted.size() - 1)];
-    const LaneOffsets<SomeLanes<Lanes>> offsets({0, 0, 0}, lanes);
-    alignas(64) float total[Lanes] = {};
-    for (const Batch& batch : std::span(batches_).first(used_)) {
-      alignas(64) float terms[2 * kBatch * Lanes];
-      cap_terms(batch, lanes, offsets, terms);
-      node_terms(batch, offsets, terms + kBatch * Lanes);
-      for (size_t k = 0; k < batch.cap_count + batch.node_count; ++k) {
-        const float* term = terms + size_t{batch.order[k]} * Lanes;
-#pragma omp simd
-        for (int i = 0; i < Lanes; ++i) total[i] += term[i];
+  template <int Count>
+  SDFBAKE_SHARED void sum_lanes(std::span<const int> samples, float* __restrict sums) const {
+    Lanes<Count> lanes;
+    for (size_t i = 0; i < Count; ++i) {
+      const int n = samples[lesser(i, samples.size() - 1)];
+      const Vec3i sample = lanes.samples[i] = brick_ + sample_offset(n);
+      const Vec3i first = brick_ + packet_offset(packet_of(n));
+      lanes.packets[i] = 1U << packet_of(n);
+      SDFBAKE_UNROLL
+      for (int axis = 0; axis < 3; ++axis) {
+        lanes.firsts[axis][i] = static_cast<float>(first[axis]);
+        lanes.offsets[axis][i] = static_cast<float>((sample - first)[axis]);
+        lanes.places[axis][i] = static_cast<float>((sample - origin_)[axis]);
       }
     }
-    std::copy_n(total, wanted.size(), sums);
+    alignas(64) float total[Count] = {};
+    for (const Batch& batch : std::span(batches_).first(used_)) {
+      alignas(64) float terms[2 * kBatch * Count];
+      cap_terms(batch, lanes, terms);
+      node_terms(batch, lanes, terms + kBatch * Count);
+      add_in_order(batch, lanes, terms, total);
+    }
+    std::copy_n(total, samples.size(), sums);
   }
 
-  template <int Lanes>
-  SDFBAKE_SHARED void cap_terms(const Batch& batch, const SomeLanes<Lanes>& lanes,
-                                const LaneOffsets<SomeLanes<Lanes>>& offsets,
+  // Eight lanes at a time, whose totals stay in a register.
+  template <int Count>
+  SDFBAKE_SHARED static void add_in_order(const Batch& batch, const Lanes<Count>& lanes,
+                                          const float* terms, float* __restrict total) {
+    for (const Term term : std::span(batch.terms, batch.cap_count + batch.node_count)) {
+      const float* values = terms + size_t{term.place} * Count;
+      const uint32_t packets = term.packets;
+      const auto add = [&](int i) SDFBAKE_INLINE {
+        const float value = values[i];
+        total[i] += (lanes.packets[i] & packets) != 0 ? value : 0;
+      };
+      SDFBAKE_UNROLL
+      for (int first = 0; first < Count; first += 8) {
+#pragma omp simd simdlen(8)
+        for (int i = 0; i < 8; ++i) add(first + i);
+      }
+    }
+  }
+
+  template <int Count>
+  SDFBAKE_SHARED void cap_terms(const Batch& batch, const Lanes<Count>& lanes,
                                 float* __restrict terms) const {
-    alignas(64) float volumes[kBatch * Lanes], spreads[kBatch * Lanes];
-    alignas(64) int delicate[kBatch * Lanes];
+    alignas(64) float volumes[kBatch * Count], spreads[kBatch * Count];
+    alignas(64) int delicate[kBatch * Count];
     for (size_t k = 0; k < batch.cap_count; ++k) {
       const float* c = batch.corners[k];
       const auto one = [&](int i) SDFBAKE_INLINE {
+        const Vec3f at = lanes.at(lanes.places, i);
         const HalfAngle<float> angle =
-            half_angle(Vec3f{c[0], c[1], c[2]} - offsets[i], Vec3f{c[3], c[4], c[5]} - offsets[i],
-                       Vec3f{c[6], c[7], c[8]} - offsets[i]);
-        volumes[k * Lanes + i] = angle.volume;
-        spreads[k * Lanes + i] = angle.spread;
-        delicate[k * Lanes + i] = angle.delicate();
+            half_angle(Vec3f{c[0], c[1], c[2]} - at, Vec3f{c[3], c[4], c[5]} - at,
+                       Vec3f{c[6], c[7], c[8]} - at);
+        volumes[k * Count + i] = angle.volume;
+        spreads[k * Count + i] = angle.spread;
+        delicate[k * Count + i] = angle.delicate();
       };
 #pragma omp simd
-      for (int i = 0; i < Lanes; ++i) one(i);
+      for (int i = 0; i < Count; ++i) one(i);
     }
-    const size_t count = batch.cap_count * Lanes;
+    const size_t count = batch.cap_count * Count;
     int any = 0;
 #pragma omp simd reduction(| : any)
     for (size_t n = 0; n < count; ++n) {
@@ -192,44 +215,41 @@ class PacketTerms {
 #pragma omp simd
     for (size_t n = 0; n < count; ++n) terms[n] = unfolded_turns(terms[n], volumes[n], spreads[n]);
     for (size_t k = 0; any != 0 && k < batch.cap_count; ++k) {
-      const int* flags = delicate + k * Lanes;
+      const int* flags = delicate + k * Count;
       int some = 0;
 #pragma omp simd reduction(| : some)
-      for (int i = 0; i < Lanes; ++i) some |= flags[i];
-      for (int i = 0; some != 0 && i < Lanes; ++i) {
+      for (int i = 0; i < Count; ++i) some |= flags[i];
+      for (int i = 0; some != 0 && i < Count; ++i) {
         if (flags[i] == 0) continue;
-        const Vec3i sample = first_ + lane_offset(lanes.lane(i));
-        terms[k * Lanes + i] =
-            static_cast<float>(careful_winding(tree_.caps[batch.caps[k]].corners, sample * kSnap));
+        terms[k * Count + i] = static_cast<float>(
+            careful_winding(tree_.caps[batch.caps[k]].corners, lanes.samples[i] * kSnap));
       }
     }
   }
 
-  template <int Lanes>
-  SDFBAKE_SHARED void node_terms(const Batch& batch, const LaneOffsets<SomeLanes<Lanes>>& offsets,
+  template <int Count>
+  SDFBAKE_SHARED void node_terms(const Batch& batch, const Lanes<Count>& lanes,
                                  float* __restrict terms) const {
-    const Vec3f first = first_.as<float>();
     for (size_t k = 0; k < batch.node_count; ++k) {
       const CapNode node = tree_.nodes[batch.nodes[k]];
-      const Vec3f centre = node.centre - first;
       const auto one = [&](int i) SDFBAKE_INLINE {
-        terms[k * Lanes + i] = dipole_winding(node, centre - offsets[i]);
+        terms[k * Count + i] = dipole_winding(
+            node, node.centre - lanes.at(lanes.firsts, i) - lanes.at(lanes.offsets, i));
       };
 #pragma omp simd
-      for (int i = 0; i < Lanes; ++i) one(i);
+      for (int i = 0; i < Count; ++i) one(i);
     }
   }
 
   const CapTreeView& tree_;
   // Of the last walk.
   Vec3i brick_ = {};
-  std::vector<Step> steps_;
-  float errors_[kBrickPackets] = {};
-  // Of the chosen packet.
-  int packet_ = 0;
-  Vec3i first_ = {};
+  PacketWalk walk_;
+  // Of the chosen packets.
+  uint32_t chosen_ = 0;
+  Vec3i origin_ = {};
   std::vector<Batch> batches_;
-  size_t used_ = 0;  // none until the first sum
+  size_t used_ = 0;
 };
 
 }  // namespace sdfbake

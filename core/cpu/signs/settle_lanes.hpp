@@ -5,6 +5,7 @@
 #include <array>
 
 #include "core/geometry/settle.hpp"
+#include "core/support/lanes.hpp"
 
 namespace sdfbake {
 
@@ -34,6 +35,24 @@ class SettleLanes {
     radii_[lane] = ball.radius;
     most_variations_[lane] = most_variation;
     live_ |= 1U << lane;
+  }
+
+  // Gives up the cells for which one of the tree's caps, with those given before, is too much. A
+  // dipole's bounds are at least its caps', so a few caps near the cells may spare the whole walk.
+  // Returns whether any cell is left.
+  SDFBAKE_SHARED bool survives(Cap cap) {
+    // Anything smaller may be in a dipole even where its own bounds are infinite.
+    constexpr float kLeastArea = 0.01F;
+    constexpr float kRounding = 1.01F;
+    if (live_ == 0 || cap.area < kLeastArea) return live_ != 0;
+    live_ &= ~lanes_where([&](int i) SDFBAKE_INLINE {
+      const BallSum own = hasty_ball_sum(cap, snapped_centre(i), radii_[i]);
+      least_by_area_[i] += own.by_area;
+      least_by_rim_[i] += own.by_rim;
+      return radii_[i] * lesser(least_by_area_[i], least_by_rim_[i]) >
+             kRounding * most_variations_[i];
+    });
+    return live_ != 0;
   }
 
   // Lanes without a cell are unsettled.
@@ -80,17 +99,6 @@ class SettleLanes {
     }
   };
 
-  static constexpr uint32_t kBits[kLanes] = {1, 2, 4, 8, 16, 32, 64, 128};
-
-  // Calls body(i) for each lane, and returns a bit for each where that holds.
-  template <class Body>
-  SDFBAKE_SHARED static uint32_t in_each_lane(Body body) {
-    uint32_t lanes = 0;
-#pragma omp simd reduction(| : lanes) simdlen(8)
-    for (int i = 0; i < kLanes; ++i) lanes |= kBits[i] & -static_cast<uint32_t>(body(i));
-    return lanes;
-  }
-
   SDFBAKE_SHARED Vec3i snapped_centre(int i) const {
     return {snapped_[0][i], snapped_[1][i], snapped_[2][i]};
   }
@@ -101,11 +109,11 @@ class SettleLanes {
 
   // Returns the lanes for which the node will not do as a dipole.
   SDFBAKE_SHARED uint32_t add_node(CapNode node, uint32_t lanes) {
-    return lanes & in_each_lane([&](int i) SDFBAKE_INLINE {
+    return lanes & lanes_where([&](int i) SDFBAKE_INLINE {
              const Vec3f centre = {centres_[0][i], centres_[1][i], centres_[2][i]};
              const DipoleFit fit(node, centre, radii_[i]);
              const bool fails = fit.fails(kFirstTolerance);
-             const bool takes = static_cast<bool>(!fails & ((lanes & kBits[i]) != 0));
+             const bool takes = static_cast<bool>(!fails & ((lanes & kLaneBits[i]) != 0));
              const float error = fit.error();
              errors_[i] += takes ? error : 0;
              far_.add_if(takes, i, ball_sum(node, centre, fit.gap));
@@ -115,23 +123,24 @@ class SettleLanes {
 
   SDFBAKE_SHARED void add_cap(Cap cap, uint32_t lanes, Sums& sums) const {
     Sums terms;
-    const uint32_t delicate = in_each_lane([&](int i) SDFBAKE_INLINE {
+    const uint32_t delicate = lanes_where([&](int i) SDFBAKE_INLINE {
       terms.set(i, hasty_ball_sum(cap, snapped_centre(i), radii_[i]));
-      return terms.delicate[i];
+      return terms.delicate[i] != 0;
     });
     for (uint32_t rest = delicate & lanes; rest != 0; rest &= rest - 1) {
       const int i = lowest_bit(rest);
       terms.windings[i] = static_cast<float>(careful_winding(cap.corners, snapped_centre(i)));
     }
-    const auto add = [&](int i)
-                         SDFBAKE_INLINE { sums.add_if((lanes & kBits[i]) != 0, i, terms.at(i)); };
+    const auto add = [&](int i) SDFBAKE_INLINE {
+      sums.add_if((lanes & kLaneBits[i]) != 0, i, terms.at(i));
+    };
 #pragma omp simd simdlen(8)
     for (int i = 0; i < kLanes; ++i) add(i);
   }
 
   // The bound on the variation only grows.
   SDFBAKE_SHARED void drop_hopeless() {
-    live_ &= ~in_each_lane([&](int i) SDFBAKE_INLINE {
+    live_ &= ~lanes_where([&](int i) SDFBAKE_INLINE {
       return radii_[i] * total(i).gradient() > most_variations_[i];
     });
   }
@@ -139,6 +148,7 @@ class SettleLanes {
   alignas(32) float centres_[3][kLanes] = {};
   alignas(32) int32_t snapped_[3][kLanes] = {};
   alignas(32) float radii_[kLanes] = {}, most_variations_[kLanes] = {}, errors_[kLanes] = {};
+  alignas(32) float least_by_area_[kLanes] = {}, least_by_rim_[kLanes] = {};
   Sums far_ = {}, near_[kLeafItems] = {};
   uint32_t live_ = 0;  // the lanes that may still settle
   Results results_ = all_unsettled();

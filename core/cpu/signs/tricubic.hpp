@@ -34,9 +34,16 @@ struct CubicWeights {
 class Tricubic {
  public:
   static constexpr int kNodes = 64;
-  // It errs by at most this times half_of(side)^4 times the function's fourth derivative: that is
-  // 0.00715 along one axis, and 1 + 1.43 + 1.43^2 times as much along all three.
-  static constexpr float kErrorFactor = 0.0321F;
+
+  // The most that it errs by for a field whose sources are some way from the cube. `derivatives`
+  // bounds the sum of the fourth derivatives along the three axes, and `nearness` is half_of(side)
+  // over that way. One axis errs by 0.00715 half^4 times its derivative. What the axes do to each
+  // other's errors is at most 0.55 of the sum, and by the eighth derivatives 26 nearness^4 of it.
+  SDFBAKE_SHARED static float error(float half, float derivatives, float nearness) {
+    const auto fourth_power = [](float x) SDFBAKE_INLINE { return x * x * (x * x); };
+    return 0.00715F * fourth_power(half) * derivatives *
+           (1 + lesser(0.55F, 26 * fourth_power(nearness)));
+  }
 
   alignas(64) float values[kNodes];  // z runs fastest
 

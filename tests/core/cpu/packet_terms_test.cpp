@@ -2,8 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "core/mesh/cap_tree.hpp"
-#include "tests/core/harness.hpp"
+#include "tests/core/cpu/caps.hpp"
 
 namespace sdfbake {
 namespace {
@@ -11,20 +10,25 @@ namespace {
 void expect_the_shared_sums(const CapTreeView& tree, Vec3i brick, uint32_t packets, float tolerance,
                             PacketTerms& terms) {
   terms.walk(brick, packets, tolerance);
+  float wanted[kBrickSamples];
+  std::vector<int> samples;
   for (; packets != 0; packets &= packets - 1) {
     const int packet = lowest_bit(packets);
-    float wanted[kPacketSamples];
-    EXPECT_EQ(terms.choose(packet),
-              sum_caps(tree, brick + packet_offset(packet), tolerance, HostLanes(), wanted));
-    int lanes[kPacketSamples];
-    for (int i = 0; i < kPacketSamples; ++i) lanes[i] = i * 11 % kPacketSamples;
     float sums[kPacketSamples];
-    size_t first = 0;
-    for (const size_t count : {1, 8, 9, 16, 7, 15, 8}) {
-      terms.sum({lanes + first, count}, sums + first);
-      first += count;
+    EXPECT_EQ(terms.claimed_error(packet),
+              sum_caps(tree, brick + packet_offset(packet), tolerance, HostLanes(), sums));
+    for (int lane = 0; lane < kPacketSamples; ++lane) {
+      wanted[sample_of(packet, lane)] = sums[lane];
+      samples.push_back(sample_of(packet, lane * 11 % kPacketSamples));
     }
-    for (int i = 0; i < kPacketSamples; ++i) EXPECT_EQ(sums[i], wanted[lanes[i]]);
+  }
+  // From all of each packet, down to one sample.
+  for (const size_t stride : {1, 7, 23, 64}) {
+    std::vector<int> some;
+    for (size_t i = 0; i < samples.size(); i += stride) some.push_back(samples[i]);
+    float sums[kBrickSamples];
+    terms.sum(some, sums);
+    for (size_t i = 0; i < some.size(); ++i) EXPECT_EQ(sums[i], wanted[some[i]]);
   }
 }
 
@@ -33,10 +37,9 @@ TEST(PacketTerms, GiveTheBitsOfTheSharedSum) {
   using namespace shapes;
   // Samples lie on the sheet. The far cap's corners are beyond what floats hold exactly.
   const Soup few = joined(sheet(9, 9), moved(loose(1, 1, 3000, 1), {5000, 0, 0}));
-  for (const Soup& soup : {few, joined(few, loose(700, 30, 2, 2)), cracked(blob(12, 7, 3))}) {
-    const TriangleMesh mesh = mesh_of(soup);
-    const CapTree caps =
-        build_cap_tree(mesh.points, mesh.triangles, std::vector<uint8_t>(soup.size(), 7));
+  for (const Soup& soup : {few, joined(few, loose(700, 30, 2, 2)),
+                           joined(sheet(9, 9), loose(700, 30, 2, 2)), cracked(blob(12, 7, 3))}) {
+    const CapTree caps = caps_of(soup);
     const CapTreeView tree = caps.view();
     PacketTerms terms(tree);
     for (const float tolerance : {kFirstTolerance, kFirstTolerance * kRefinement}) {

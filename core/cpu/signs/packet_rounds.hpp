@@ -1,0 +1,137 @@
+// The sides that wind_packet gives a brick's unclear samples, from as few of its sums as will tell.
+//
+// Its last round is the first that leaves no sample in doubt, and gives each the side of its sum.
+// That is the true side, unless the sample's margin is within the sum's error.
+#pragma once
+
+#include "core/cpu/signs/brick_windings.hpp"
+#include "core/cpu/signs/packet_terms.hpp"
+
+namespace sdfbake {
+
+class PacketRounds {
+ public:
+  // What the shared sum may be off by, beyond its bound.
+  static constexpr float kRounding = 7e-4F;
+
+  SDFBAKE_SHARED PacketRounds(const CapTreeView& tree, BrickWindings& brick)
+      : rule_(tree.rule), brick_(brick), terms_(tree) {}
+
+  SDFBAKE_SHARED void decide_unclear(uint32_t packets) {
+    for (bool may_skip = true; packets != 0; may_skip = false) packets = wind(packets, may_skip);
+  }
+
+ private:
+  // What the margins foretell of one round for one packet.
+  struct Outlook {
+    int nearest;  // the unclear sample with the least margin
+    float error;
+    float risk;   // if this round is the last, a greater margin means the true side
+    float doubt;  // a greater margin means no doubt; negative if there can be none
+  };
+
+  SDFBAKE_SHARED Outlook outlook_of(int packet) const {
+    // In a last round, every sum is this far from the threshold.
+    const float clearance = greater(terms_.claimed_error(packet) - kSlack, 0.0F);
+    const float error = terms_.error(packet) + kRounding;
+    const uint64_t unclear = brick_.unclear_lanes(packet);
+    int nearest = sample_of(packet, __builtin_ctzll(unclear));
+    for (uint64_t lanes = unclear; lanes != 0; lanes &= lanes - 1) {
+      const int n = sample_of(packet, __builtin_ctzll(lanes));
+      nearest = brick_.margins[n] < brick_.margins[nearest] ? n : nearest;
+    }
+    return {nearest, error, greater(error - clearance, 0.0F),
+            clearance > 0 ? error + clearance : -kFar};
+  }
+
+  // While every round would leave a packet its true sides, it does not matter which is the last, so
+  // none need be summed. Returns the packets for which a later round made it matter after all.
+  SDFBAKE_SHARED uint32_t wind(uint32_t packets, bool may_skip) {
+    uint32_t skipped = 0, mistaken = 0;
+    for (float tolerance = kFirstTolerance; packets != 0; tolerance *= kRefinement) {
+      terms_.walk(brick_.first, packets, tolerance);
+      uint32_t to_sum = 0;
+      for (uint32_t rest = packets; rest != 0; rest &= rest - 1) {
+        const int packet = lowest_bit(rest);
+        const uint32_t bit = 1U << packet;
+        const Outlook outlook = outlooks_[packet] = outlook_of(packet);
+        const float margin = brick_.margins[outlook.nearest];
+        const bool is_safe = margin > outlook.risk;
+        const bool looks_safe_next = margin > terms_.error(packet) / 4 + kRounding;
+        if (is_safe && outlook.doubt < 0) {
+          packets ^= bit;
+        } else if (is_safe && may_skip && (looks_safe_next || (skipped & bit) != 0)) {
+          skipped |= bit;
+        } else {
+          ((skipped & bit) != 0 ? mistaken : to_sum) |= bit;
+        }
+      }
+      packets &= ~(mistaken | sum_round(to_sum));
+    }
+    return mistaken;
+  }
+
+  // Returns the packets for which this round is the last.
+  SDFBAKE_SHARED uint32_t sum_round(uint32_t packets) {
+    list_likeliest_doubts(packets);
+    // A loop, so that the sums are compiled once.
+    for (int pass = 0; pass < 2; ++pass) {
+      if (pass == 1) list_all_unknown(packets);
+      packets &= ~sum_listed();
+    }
+    for (size_t i = 0; i < count_; ++i) {
+      if ((packets >> packet_of(listed_[i]) & 1) != 0)
+        brick_.decide(listed_[i], outside_counts(sums_[i], rule_));
+    }
+    return packets;
+  }
+
+  // One doubt is enough. But a round that tells more than is known spares the next some samples.
+  SDFBAKE_SHARED void list_likeliest_doubts(uint32_t packets) {
+    for (count_ = 0; packets != 0; packets &= packets - 1) {
+      const Outlook outlook = outlooks_[lowest_bit(packets)];
+      if (outlook.doubt > 0 && brick_.errors[outlook.nearest] < 1.5F * outlook.error)
+        listed_[count_++] = outlook.nearest;
+    }
+  }
+
+  SDFBAKE_SHARED void list_all_unknown(uint32_t packets) {
+    for (count_ = 0; packets != 0; packets &= packets - 1) {
+      const int packet = lowest_bit(packets);
+      const float most = greater(outlooks_[packet].doubt, outlooks_[packet].risk);
+      for (int lane = 0; lane < kPacketSamples; ++lane) {
+        listed_[count_] = sample_of(packet, lane);
+        count_ += brick_.margins[sample_of(packet, lane)] > most ? 0 : 1;
+      }
+    }
+  }
+
+  // Widens the samples' margins where it can. Returns the packets that are in doubt.
+  SDFBAKE_SHARED uint32_t sum_listed() {
+    terms_.sum({listed_, count_}, sums_);
+    uint32_t doubts = 0;
+    for (size_t i = 0; i < count_; ++i) {
+      const int n = listed_[i];
+      const int packet = packet_of(n);
+      if (in_doubt(sums_[i], brick_.counts[n], terms_.claimed_error(packet)))
+        doubts |= 1U << packet;
+      const float winding = static_cast<float>(brick_.counts[n]) - sums_[i];
+      const float margin = std::abs(std::abs(winding) - kInsideFrom) - outlooks_[packet].error;
+      if (!(margin > brick_.margins[n])) continue;
+      brick_.windings[n] = winding;
+      brick_.margins[n] = margin;
+      brick_.errors[n] = outlooks_[packet].error;
+    }
+    return doubts;
+  }
+
+  InsideIs rule_;
+  BrickWindings& brick_;
+  PacketTerms terms_;
+  Outlook outlooks_[kBrickPackets] = {};
+  int listed_[kBrickSamples];
+  float sums_[kBrickSamples];
+  size_t count_ = 0;
+};
+
+}  // namespace sdfbake
