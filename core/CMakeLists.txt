@@ -69,10 +69,12 @@ add_library(sdfbake_core STATIC
   solid/buried.cpp
   solid/cavities.cpp
   solid/closing.cpp
+  solid/contour.cpp
   solid/enclosure.cpp
   solid/exposure.cpp
   solid/parts.cpp
   solid/roles.cpp
+  solid/sheet_backs.cpp
   solid/solid.cpp
   solid/thin.cpp
   solid/union.cpp
@@ -115,7 +117,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 set_source_files_properties(cpu/kernels.cpp PROPERTIES COMPILE_DEFINITIONS SDFBAKE_OPENMP_SIMD)
 set_source_files_properties(cpu/clustered.cpp cpu/kernels.cpp mesh/oriented_tree.cpp
-  repair/probe.cpp surface/search_nodes.cpp PROPERTIES COMPILE_OPTIONS "${vector_flags}")
+  repair/holes.cpp repair/probe.cpp surface/search_nodes.cpp
+  PROPERTIES COMPILE_OPTIONS "${vector_flags}")
 
 if(SDFBAKE_SANITIZE MATCHES thread)
   set_source_files_properties(support/parallel.cpp PROPERTIES COMPILE_DEFINITIONS SDFBAKE_PLAIN_THREADS)

@@ -6,6 +6,7 @@
 #include "core/mesh/triangulate.hpp"
 #include "core/repair/sets.hpp"
 #include "core/repair/weld.hpp"
+#include "core/support/instructions.hpp"
 
 namespace sdfbake {
 namespace {
@@ -70,7 +71,7 @@ std::vector<OpenEdge> zip_vertices(Points points, const std::vector<OpenEdge>& b
     });
   };
   DisjointSets clusters(points.size());
-  parallel_for(rim.vertices.size(), 256, [&](size_t i) {
+  parallel_for(rim.vertices.size(), 128, [&](size_t i) {
     const uint32_t vertex = rim.vertices[i];
     // A sliver's tip has only long edges, so the shortest edge nearby sets the scale.
     double scale = lesser(shortest[vertex], widest / kCrackAtVertex);
@@ -92,12 +93,13 @@ std::vector<OpenEdge> zip_vertices(Points points, const std::vector<OpenEdge>& b
 std::vector<OpenEdge> zip_junctions(Points points, const std::vector<OpenEdge>& boundary,
                                     double widest, std::vector<Triangle>& fills) {
   const Rim rim(points, boundary);
-  std::vector<OpenEdge> pieces;
-  for (const OpenEdge edge : boundary) {
+  std::vector<std::vector<std::pair<double, uint32_t>>> stops_of(boundary.size());
+  parallel_for(boundary.size(), 128, [&](size_t i) {
+    const OpenEdge edge = boundary[i];
     const Vec3d start = points[edge.from];
     const Vec3d run = points[edge.to] - start;
     const double radius = lesser(kCrackAtEdge * length(run), widest);
-    std::vector<std::pair<double, uint32_t>> stops;
+    auto& stops = stops_of[i];
     const Box<double> box = Box<double>{start, start}.with(points[edge.to]).grown(radius);
     rim.tree.find_touching(outer_box(box), [&](uint32_t found) {
       const uint32_t vertex = rim.vertices[found];
@@ -108,8 +110,12 @@ std::vector<OpenEdge> zip_junctions(Points points, const std::vector<OpenEdge>& 
       if (vertex != edge.from && vertex != edge.to && gap < room) stops.emplace_back(along, vertex);
     });
     std::sort(stops.begin(), stops.end());
+  });
+  std::vector<OpenEdge> pieces;
+  for (size_t i = 0; i < boundary.size(); ++i) {
+    const OpenEdge edge = boundary[i];
     uint32_t at = edge.from;
-    for (const auto& [along, vertex] : stops) {
+    for (const auto& [along, vertex] : stops_of[i]) {
       fills.push_back({edge.to, at, vertex});
       pieces.push_back({std::exchange(at, vertex), vertex});
     }
@@ -118,23 +124,44 @@ std::vector<OpenEdge> zip_junctions(Points points, const std::vector<OpenEdge>& 
   return net_edges(std::move(pieces));
 }
 
+// For each two corners of a loop, the third that they have in the cap of least area.
+std::vector<uint8_t> find_apexes(Points points, std::span<const uint32_t> loop) {
+  const size_t n = loop.size();
+  double places[3][kLongestSearchedLoop], totals[kLongestSearchedLoop];
+  for (size_t i = 0; i < n; ++i) {
+    for (int axis = 0; axis < 3; ++axis) places[axis][i] = points[loop[i]][axis];
+  }
+  std::vector<double> areas(n * n);  // symmetric, so that both ends of a chord have a row
+  std::vector<uint8_t> apexes(n * n);
+  const auto at = [&](size_t i)
+                      SDFBAKE_INLINE { return Vec3d{places[0][i], places[1][i], places[2][i]}; };
+  const auto cut = [&](size_t first, size_t last) SDFBAKE_INLINE {
+    const double* before = &areas[first * n];
+    const double* after = &areas[last * n];
+    const Vec3d from = at(first), to = at(last);
+    const auto add_up = [&](size_t apex) SDFBAKE_INLINE {
+      totals[apex] = before[apex] + after[apex] + length(Corners{from, at(apex), to}.normal());
+    };
+#pragma omp simd
+    for (size_t apex = first + 1; apex < last; ++apex) add_up(apex);
+    double best = HUGE_VAL;
+#pragma omp simd reduction(min : best)
+    for (size_t apex = first + 1; apex < last; ++apex) best = lesser(best, totals[apex]);
+    areas[first * n + last] = areas[last * n + first] = best;
+    apexes[first * n + last] = std::find(totals + first + 1, totals + last - 1, best) - totals;
+  };
+  run_with_wide_vectors([&]() SDFBAKE_INLINE {
+    for (size_t span = 2; span < n; ++span) {
+      for (size_t first = 0; first + span < n; ++first) cut(first, first + span);
+    }
+  });
+  return apexes;
+}
+
 // Of all the ways to cut the loop into triangles, the one of least area (Barequet and Sharir).
 void cap_with_least_area(Points points, std::span<const uint32_t> loop, std::span<Triangle> cap) {
   const size_t n = loop.size();
-  std::vector<double> areas(n * n);
-  std::vector<size_t> apexes(n * n);
-  for (size_t span = 2; span < n; ++span) {
-    for (size_t first = 0, last = span; last < n; ++first, ++last) {
-      double& best = areas[first * n + last] = HUGE_VAL;
-      for (size_t apex = first + 1; apex < last; ++apex) {
-        const Corners t = corners_of(points.data(), {loop[first], loop[apex], loop[last]});
-        const double area = areas[first * n + apex] + areas[apex * n + last] + length(t.normal());
-        if (area >= best) continue;
-        best = area;
-        apexes[first * n + last] = apex;
-      }
-    }
-  }
+  const std::vector<uint8_t> apexes = find_apexes(points, loop);
   Triangle* next = cap.data();
   for (std::vector<std::pair<size_t, size_t>> chords = {{0, n - 1}}; !chords.empty();) {
     const auto [first, last] = chords.back();

@@ -87,6 +87,22 @@ uint64_t drop_degenerate(Buffer<Triangle>& triangles) {
   return any ? std::erase_if(triangles, repeats_a_corner) : 0;
 }
 
+void merge_equal_points(Buffer<Vec3d>& points, std::span<Triangle> triangles) {
+  const Buffer<uint32_t> firsts = first_at_position(points);
+  if (firsts.empty()) return;
+  Buffer<uint32_t> places(points.size());
+  parallel_for(points.size(), 4 * kGrain, [&](size_t i) { places[i] = firsts[i] == i ? 1 : 0; });
+  Buffer<Vec3d> merged(exclusive_scan(places.data(), places.size()));
+  parallel_for(points.size(), 4 * kGrain, [&](size_t i) {
+    if (firsts[i] == i) merged[places[i]] = points[i];
+  });
+  parallel_for(triangles.size(), kGrain, [&](size_t i) {
+    const Triangle t = triangles[i];
+    triangles[i] = {places[firsts[t.a]], places[firsts[t.b]], places[firsts[t.c]]};
+  });
+  points = std::move(merged);
+}
+
 uint64_t count_used(size_t points, Triangles triangles) {
   std::vector<uint8_t> used(points);
   parallel_for(triangles.size(), 1 << 15, [&](size_t i) {

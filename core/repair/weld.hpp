@@ -24,4 +24,7 @@ Buffer<T> picked(const Buffer<T>& items, std::span<const uint32_t> numbers) {
   return some;
 }
 
+// Keeps the first point at each position, in their order, and renumbers the corners.
+void merge_equal_points(Buffer<Vec3d>& points, std::span<Triangle> triangles);
+
 }  // namespace sdfbake

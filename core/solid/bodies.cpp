@@ -17,11 +17,19 @@ Groups one_group(Triangles triangles) {
   return groups;
 }
 
-Bodies::Bodies(Points points, const Groups& groups, InsideIs rule, const WindingProbe* open)
-    : rule_(rule), open_(open), trees_(groups.count()) {
+Bodies::Bodies(Points points, const Groups& group, InsideIs rule, const WindingProbe* open)
+    : Bodies(points, group, rule) {
+  open_ = open;
+}
+
+Bodies::Bodies(Points points, const Groups& groups, InsideIs rule, std::vector<OrientedTree> trees)
+    : rule_(rule), trees_(std::move(trees)) {
+  trees_.resize(groups.count());
   Buffer<Box<float>> boxes(trees_.size());
   parallel_for(trees_.size(), groups.triangles.size() < 2048 ? trees_.size() : 1, [&](size_t body) {
-    trees_[body] = OrientedTree(points, groups[static_cast<uint32_t>(body)]);
+    const Triangles triangles = groups[static_cast<uint32_t>(body)];
+    if (trees_[body].count() == 0) trees_[body] = OrientedTree(points, triangles);
+    trees_[body].refer_to(points, triangles);
     boxes[body] = outer_box(trees_[body].box().grown(2 * kLift));
   });
   boxes_ = BoxTree(boxes);

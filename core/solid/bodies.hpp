@@ -31,8 +31,12 @@ constexpr uint32_t kNoBody = UINT32_MAX;
 // It refers to its arguments. Several threads may use it at once.
 class Bodies {
  public:
-  // With `open`, there is one group, which need not be closed: that probe has its winding number.
-  Bodies(Points points, const Groups& groups, InsideIs rule, const WindingProbe* open = nullptr);
+  // `trees` has those that were built before, in their groups' places, and empty ones for the rest.
+  Bodies(Points points, const Groups& groups, InsideIs rule, std::vector<OrientedTree> trees = {});
+  // Of one group, which need not be closed: the probe has its winding number.
+  Bodies(Points points, const Groups& group, InsideIs rule, const WindingProbe* open);
+
+  std::vector<OrientedTree> release_trees() && { return std::move(trees_); }
 
   uint32_t count() const { return static_cast<uint32_t>(trees_.size()); }
   const OrientedTree& operator[](uint32_t body) const { return trees_[body]; }
@@ -73,7 +77,7 @@ class Bodies {
 
  private:
   InsideIs rule_;
-  const WindingProbe* open_;
+  const WindingProbe* open_ = nullptr;
   std::vector<OrientedTree> trees_;
   BoxTree boxes_;
 };

@@ -14,9 +14,10 @@ double least_buried_width(const Section& section) {
   return lesser(10 * kLift, width_of(section.outline()) / 2);
 }
 
-// A piece of a triangle around a point of it, with room for something to count as buried.
-Section piece_around(const Corners& t, const Section& section, Vec3d point) {
-  const double share = lesser(1.0, 5 * least_buried_width(section) / width_of(section.outline()));
+// A piece of a triangle around a point of it, some times as wide as counts as buried.
+Section piece_around(const Corners& t, const Section& section, Vec3d point, double times) {
+  const double share =
+      lesser(1.0, times * least_buried_width(section) / width_of(section.outline()));
   return {
       {point + (t.a - point) * share, point + (t.b - point) * share, point + (t.c - point) * share},
       1};
@@ -95,11 +96,10 @@ class Pile {
     if (cancelling_.empty()) return has_buried_piece(section);
     // Where all the neighbours have to cut together, one place can tell far sooner.
     const auto is_buried_at = [&](Vec2 point) {
-      return has_buried_piece(piece_around(corners, section, section.at(point)));
+      return has_buried_piece(piece_around(corners, section, section.at(point), 5));
     };
     if (front_is_held && back_is_held &&
-        (bodies_.is_uncut(piece_around(corners, section, section.at(centre))) ||
-         is_buried_at(centre))) {
+        (is_whole(piece_around(corners, section, section.at(centre), 1)) || is_buried_at(centre))) {
       return true;
     }
     return std::ranges::any_of(
@@ -146,6 +146,14 @@ class Pile {
     for (size_t i = 0; i < adding.size() && winding <= 0; ++i)
       winding += bodies_[adding[i]].count_at(point);
     return winding != 0;
+  }
+
+  // Bodies::is_uncut would take a long face that passes by for one that cuts.
+  bool is_whole(const Section& piece) const {
+    const auto cuts = [&](Trace trace) { return part_within(trace, piece.outline()).has_value(); };
+    return std::ranges::none_of(bodies_.near(piece), [&](uint32_t body) {
+      return std::ranges::any_of(bodies_.traces(body, piece), cuts);
+    });
   }
 
   bool holds_both_sides(const Section& section, Vec2 point) const {

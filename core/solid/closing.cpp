@@ -160,6 +160,7 @@ std::vector<Part> close_parts(Points points, std::vector<Part> parts, double wid
   for (Part& part : parts) {
     part.triangles.resize(part.faces.size());
     part.guesses.clear();
+    part.tree = {};
   }
   const std::vector<uint8_t> cracked = join_across_cracks(points, parts, widest);
   parallel_for(parts.size(), points.size() < 4096 ? 8 : 1, [&](size_t i) {

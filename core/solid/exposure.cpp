@@ -150,8 +150,12 @@ Exposure expose(const Bodies& bodies, const Section& section, uint32_t own) {
 }
 
 void Remains::keep(const Section& section, const Polygon& piece, int32_t face) {
+  keep(piece, [&](Vec2 corner) { return section.at(corner); }, face);
+}
+
+void Remains::keep(const Polygon& piece, FunctionRef<Vec3d(Vec2)> place_of, int32_t face) {
   const auto first = static_cast<uint32_t>(points_.size());
-  for (const Vec2 corner : piece) points_.push_back(section.at(corner));
+  for (const Vec2 corner : piece) points_.push_back(place_of(corner));
   for (uint32_t k = 2; k < piece.size(); ++k) {
     pieces_.push_back({{first, first + k - 1, first + k}, face});
   }

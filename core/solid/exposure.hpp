@@ -39,6 +39,7 @@ class Remains {
  public:
   void keep(Triangle triangle, int32_t face) { whole_.push_back({triangle, face}); }
   void keep(const Section& section, const Polygon& piece, int32_t face);
+  void keep(const Polygon& piece, FunctionRef<Vec3d(Vec2)> place_of, int32_t face);
   void keep_line(Vec3d from, Vec3d to, int32_t face);
   void seal(const Section& section, const Seal& seal);
 

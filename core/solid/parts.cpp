@@ -105,20 +105,32 @@ void cut_backs_like_fronts(Points points, Numbered& mesh) {
     const uint32_t b = edge.uses[1].triangle;
     if (dot(normal(a), normal(b)) > 0.7) sets.join(a, b);
   });
-  std::vector<std::vector<uint32_t>> polygons(mesh.triangles.size());
-  for (uint32_t i = 0; i < mesh.triangles.size(); ++i) polygons[sets.find(i).member].push_back(i);
-  std::erase_if(polygons, [](const auto& polygon) { return polygon.size() < 2; });
+  std::vector<std::vector<uint32_t>> polygons;
+  Buffer<uint32_t> polygon_of(mesh.triangles.size(), UINT32_MAX);
+  for (uint32_t i = 0; i < mesh.triangles.size(); ++i) {
+    const uint32_t root = sets.find(i).member;
+    if (root == i) continue;
+    if (polygon_of[root] == UINT32_MAX) {
+      polygon_of[root] = static_cast<uint32_t>(polygons.size());
+      polygons.push_back({root});
+    }
+    polygons[polygon_of[root]].push_back(i);
+  }
   std::ranges::sort(polygons);
-
-  std::map<std::vector<uint32_t>, const std::vector<uint32_t>*> by_corners;
-  for (const std::vector<uint32_t>& polygon : polygons) {
-    std::vector<uint32_t> corners;
-    for (const uint32_t i : polygon) {
+  std::vector<std::vector<uint32_t>> corners_in(polygons.size());
+  parallel_for(polygons.size(), mesh.triangles.size() < 4096 ? polygons.size() : 1, [&](size_t n) {
+    std::vector<uint32_t>& corners = corners_in[n];
+    for (const uint32_t i : polygons[n]) {
       for (int k = 0; k < 3; ++k) corners.push_back(mesh.triangles[i][k]);
     }
     std::ranges::sort(corners);
     corners.erase(std::ranges::unique(corners).begin(), corners.end());
-    const std::vector<uint32_t>& front = *by_corners.try_emplace(corners, &polygon).first->second;
+  });
+
+  std::map<std::vector<uint32_t>, size_t> by_corners;
+  for (size_t n = 0; n < polygons.size(); ++n) {
+    const std::vector<uint32_t>& polygon = polygons[n];
+    const auto& front = polygons[by_corners.try_emplace(std::move(corners_in[n]), n).first->second];
     if (front.size() != polygon.size() || dot(normal(front[0]), normal(polygon[0])) > -0.7)
       continue;
     for (size_t k = 0; k < front.size(); ++k)
@@ -128,8 +140,8 @@ void cut_backs_like_fronts(Points points, Numbered& mesh) {
 
 }  // namespace
 
-std::vector<Part> find_parts(Points points, Triangles triangles, std::span<const int32_t> faces,
-                             bool trust_normals) {
+std::vector<Part> find_parts(Buffer<Vec3d>& points, Triangles triangles,
+                             std::span<const int32_t> faces, bool trust_normals) {
   Numbered mesh = {{triangles.begin(), triangles.end()},
                    {faces.begin(), faces.end()},
                    Buffer<uint8_t>(triangles.size(), 0)};
@@ -139,7 +151,13 @@ std::vector<Part> find_parts(Points points, Triangles triangles, std::span<const
   }
   mesh.drop_degenerate();
   std::vector<Part> parts;
-  take_closed_parts(points, mesh, trust_normals, parts);
+  // As in STL, no two triangles may share a point. Then nothing is closed, and most points can go.
+  const size_t corners = 3 * mesh.triangles.size();
+  if (points.size() >= corners && count_used(points.size(), mesh.triangles) == corners) {
+    merge_equal_points(points, mesh.triangles);
+  } else {
+    take_closed_parts(points, mesh, trust_normals, parts);
+  }
   if (mesh.triangles.empty()) return parts;
 
   // Neighbours that one lattice parts, the next one joins.

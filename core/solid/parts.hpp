@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "core/mesh/oriented_tree.hpp"
 #include "core/repair/patches.hpp"
 
 namespace sdfbake {
@@ -15,6 +16,7 @@ struct Part {
   std::vector<RimEdge> rim;
   // The caps over openings that are far from flat, which nothing says are the right shape.
   Buffer<Triangle> guesses;
+  OrientedTree tree;  // of the triangles, once some step has needed it
   // In voxels:
   Box<double> box = Box<double>::none();
   double area = 0, cap_area = 0;
@@ -25,9 +27,9 @@ struct Part {
 };
 
 // `faces` is as in TriangleMesh. What the file itself closes stays apart from all that it touches;
-// the rest is welded. The parts have no caps yet.
-std::vector<Part> find_parts(Points points, Triangles triangles, std::span<const int32_t> faces,
-                             bool trust_normals);
+// the rest is welded, which may renumber the points. The parts have no caps yet.
+std::vector<Part> find_parts(Buffer<Vec3d>& points, Triangles triangles,
+                             std::span<const int32_t> faces, bool trust_normals);
 
 // Joins the parts that cracks of at most `widest` voxels divide, zips those up, and caps and
 // measures every part. Earlier caps are thrown away.

@@ -27,13 +27,20 @@ double area_of(Points points, Triangles triangles) {
   return area;
 }
 
-Groups groups_of(const std::vector<Part>& parts) {
+// Calls use(bodies), with a body for each part. The parts keep the trees for the next time.
+template <class Use>
+void with_bodies(Points points, std::vector<Part>& parts, InsideIs rule, Use use) {
   Groups groups;
-  for (const Part& part : parts) {
+  std::vector<OrientedTree> trees;
+  for (Part& part : parts) {
     groups.triangles.insert(groups.triangles.end(), part.triangles.begin(), part.triangles.end());
     groups.end_group();
+    trees.push_back(std::move(part.tree));
   }
-  return groups;
+  Bodies bodies(points, groups, rule, std::move(trees));
+  use(bodies);
+  trees = std::move(bodies).release_trees();
+  for (size_t i = 0; i < parts.size(); ++i) parts[i].tree = std::move(trees[i]);
 }
 
 // Three points of a triangle, each `share` of the way from the middle to a corner.
@@ -74,20 +81,25 @@ double allowance_of(Points points, const Part& part) {
 double area_that_shows(Points points, const Part& part, uint32_t number, const Bodies& bodies) {
   // A cap this near to another part lies against it.
   const double peep = 0.03 * std::sqrt(part.area);
-  double area = 0;
-  for (const Triangle cap : part.guesses) {
-    const Corners t = corners_of(points.data(), cap);
-    for (const Vec3d point : spread_over(t, 0.55)) {
-      const auto is_another = [&](const Bodies::Wall& wall) {
-        return wall.body != number && wall.step > 0;
-      };
-      const bool is_hidden =
-          bodies.any_holds(point + unit(t.normal()) * kLift, number) ||
-          std::ranges::any_of(bodies.walls_along({point, unit(t.normal()) * peep}), is_another);
-      area += is_hidden ? 0 : length(t.normal()) / 6;
-    }
-  }
-  return area;
+  const auto is_another = [&](const Bodies::Wall& wall) {
+    return wall.body != number && wall.step > 0;
+  };
+  const std::vector<double> areas =
+      map_runs(part.guesses.size(), 64, [&](size_t begin, size_t end) {
+        double area = 0;
+        for (const Triangle cap : Triangles(part.guesses).subspan(begin, end - begin)) {
+          const Corners t = corners_of(points.data(), cap);
+          for (const Vec3d point : spread_over(t, 0.55)) {
+            const bool is_hidden =
+                bodies.any_holds(point + unit(t.normal()) * kLift, number) ||
+                std::ranges::any_of(bodies.walls_along({point, unit(t.normal()) * peep}),
+                                    is_another);
+            area += is_hidden ? 0 : length(t.normal()) / 6;
+          }
+        }
+        return area;
+      });
+  return std::accumulate(areas.begin(), areas.end(), 0.0);
 }
 
 // Moves the parts whose caps are believable from `open` to `closed`.
@@ -105,13 +117,13 @@ void take_believable(Points points, std::vector<Part>& open, std::vector<Part>& 
     closed.push_back(std::move(part));
   }
   if (!doubtful.empty()) {
-    const Groups groups = groups_of(closed);
-    const Bodies bodies(points, groups, InsideIs::kPositive);
     std::vector<uint8_t> shows(doubtful.size());
-    parallel_for(doubtful.size(), 4, [&](size_t i) {
-      const Part& part = closed[doubtful[i]];
-      shows[i] = part.volume <= 0 ||
-                 area_that_shows(points, part, doubtful[i], bodies) > allowance_of(points, part);
+    with_bodies(points, closed, InsideIs::kPositive, [&](const Bodies& bodies) {
+      parallel_for(doubtful.size(), 1 + doubtful.size() / 64, [&](size_t i) {
+        const Part& part = closed[doubtful[i]];
+        shows[i] = part.volume <= 0 ||
+                   area_that_shows(points, part, doubtful[i], bodies) > allowance_of(points, part);
+      });
     });
     for (size_t i = 0; i < doubtful.size(); ++i) {
       if (shows[i] != 0) sheets.push_back(std::exchange(closed[doubtful[i]], {}));
@@ -130,12 +142,11 @@ struct Placing {
 // Finds which parts lie within which, and what that makes of those that face inward.
 class Nesting {
  public:
-  Nesting(Points points, const std::vector<Part>& parts, bool trust_normals)
+  Nesting(Points points, const std::vector<Part>& parts, const Bodies& bodies, bool trust_normals)
       : points_(points),
         parts_(parts),
         trust_normals_(trust_normals),
-        groups_(groups_of(parts)),
-        bodies_(points, groups_, InsideIs::kNonZero),
+        bodies_(bodies),
         placings_(parts.size()) {}
 
   std::vector<Placing> place_all() && {
@@ -200,8 +211,7 @@ class Nesting {
   Points points_;
   const std::vector<Part>& parts_;
   bool trust_normals_;
-  Groups groups_;
-  Bodies bodies_;
+  const Bodies& bodies_;
   std::vector<Placing> placings_;
 };
 
@@ -226,7 +236,9 @@ Roles assign_roles(Points points, std::vector<Part> parts, RoleRules rules) {
   }
   std::vector<Placing> placings(closed.size());
   if (std::ranges::any_of(closed, [](const Part& part) { return part.volume < 0; })) {
-    placings = Nesting(points, closed, rules.trust_normals).place_all();
+    with_bodies(points, closed, InsideIs::kNonZero, [&](const Bodies& bodies) {
+      placings = Nesting(points, closed, bodies, rules.trust_normals).place_all();
+    });
   }
   std::vector<std::vector<uint32_t>> cavities(closed.size());
   for (uint32_t i = 0; i < closed.size(); ++i) {
@@ -249,6 +261,8 @@ Roles assign_roles(Points points, std::vector<Part> parts, RoleRules rules) {
     }
     roles.bodies.end_group();
     roles.has_caps.push_back(has_caps ? 1 : 0);
+    const bool is_as_it_was = cavities[i].size() == 1 && !placings[i].turned;
+    roles.trees.push_back(is_as_it_was ? std::move(closed[i].tree) : OrientedTree());
   }
   roles.sheets.end_group();
   return roles;

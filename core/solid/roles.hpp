@@ -14,9 +14,10 @@ struct RoleRules {
 struct Roles {
   // Each a solid that faces outward, with its caps and its cavities.
   Groups bodies;
-  std::vector<uint8_t> has_caps;  // for each body: whether they are more than small patches
-  Groups sheets;                  // one group
-  Groups two_sided_sheets;        // likewise; these have no backs, and so enclose nothing
+  std::vector<uint8_t> has_caps;    // for each body: whether they are more than small patches
+  std::vector<OrientedTree> trees;  // as Bodies takes them
+  Groups sheets;                    // one group
+  Groups two_sided_sheets;          // likewise; these have no backs, and so enclose nothing
 };
 
 Roles assign_roles(Points points, std::vector<Part> parts, RoleRules rules);

@@ -21,18 +21,19 @@ struct Run {
 class Sorter {
  public:
   // The bodies from `first_added` on are no parts of the mesh, and never grow.
-  Sorter(Points points, const Roles& roles, uint32_t first_added, double thickness)
+  Sorter(Points points, Roles& roles, uint32_t first_added, double thickness)
       : points_(points),
         roles_(roles),
         first_added_(first_added),
         thickness_(thickness),
-        bodies_(points, roles.bodies, InsideIs::kPositive) {}
+        bodies_(points, roles.bodies, InsideIs::kPositive, std::move(roles.trees)) {}
 
   // The bodies' triangles come first, and then the sheets'.
   size_t count() const { return roles_.bodies.triangles.size() + roles_.sheets.triangles.size(); }
 
   Run sort(size_t begin, size_t end) const {
     Run run;
+    run.skins.reserve(end - begin);
     const size_t first_sheet = roles_.bodies.triangles.size();
     for (auto i = static_cast<uint32_t>(begin); i < end; ++i) {
       if (i < first_sheet) {
@@ -45,6 +46,10 @@ class Sorter {
   }
 
  private:
+  // Such as mends a T-junction. Rounding chooses its plane, so in a body only its neighbours can
+  // tell a fin or a thin part.
+  static bool is_a_needle(const Section& section) { return section.outline()[2].y < kLift / 10; }
+
   // A sharp edge has air behind it too, but only in a strip. That is no sheet.
   static bool is_more_than_an_edge(const Exposure& behind) {
     constexpr double kWidestStrip = 0.25;
@@ -117,7 +122,8 @@ class Sorter {
       const Section back(corners, -1);
       Exposure behind = subtract_bodies(bodies_, back, {front.open}, body);
       if (is_more_than_an_edge(behind)) {
-        const bool is_real = face != kCapFace && (body == kNoBody || body < first_added_);
+        const bool is_real =
+            face != kCapFace && (body == kNoBody || (body < first_added_ && !is_a_needle(section)));
         for (const Polygon& piece : behind.open) {
           if (!is_real || (body != kNoBody && is_a_crumb(section, piece))) continue;
           add_sheet(section, back, piece, face, run.sheets);
@@ -133,7 +139,7 @@ class Sorter {
     } else {
       for (const Polygon& piece : front.open) run.solid.keep(section, piece, face);
     }
-    if (body < first_added_ && face != kCapFace) {
+    if (body < first_added_ && face != kCapFace && !is_a_needle(section)) {
       run.skins.push_back(measure_skin(bodies_, i, section, front.open, thickness_));
       if (!is_thin(run.skins.back()))
         add_spike_cores(bodies_, section, front.open, face, thickness_, run.sheets);
@@ -147,7 +153,7 @@ class Sorter {
   Bodies bodies_;
 };
 
-Surface surface_of(Points points, const Roles& roles, uint32_t first_added, double thickness) {
+Surface surface_of(Points points, Roles& roles, uint32_t first_added, double thickness) {
   const Sorter sorter(points, roles, first_added, thickness);
   ProgressCounter progress("uniting", sorter.count());
   std::vector<Run> runs = map_runs(sorter.count(), 64, [&](size_t begin, size_t end) {
@@ -161,12 +167,12 @@ Surface surface_of(Points points, const Roles& roles, uint32_t first_added, doub
   Surface sheets;
   Remains::join(runs.size(), [&](size_t i) -> const Remains& { return runs[i].solid; }, solid);
   Remains::join(runs.size(), [&](size_t i) -> const Remains& { return runs[i].sheets; }, sheets);
-  std::vector<Skin> skins;
+  Buffer<const Skin*> skins;
+  skins.reserve(roles.bodies.triangles.size());
   std::vector<bool> is_folded(roles.bodies.count());
-  for (Run& run : runs) {
-    std::ranges::move(run.skins, std::back_inserter(skins));
+  for (const Run& run : runs) {
+    for (const Skin& skin : run.skins) skins.push_back(&skin);
     for (const uint32_t body : run.folded_bodies) is_folded[body] = true;
-    run = {};
   }
   if (std::ranges::find(is_folded, true) != is_folded.end() && roles.bodies.count() > 1) {
     for (uint32_t body = 0; body < roles.bodies.count(); ++body) {
@@ -175,6 +181,7 @@ Surface surface_of(Points points, const Roles& roles, uint32_t first_added, doub
     solid.folded.resize(solid.closed.size(), 0);
   }
   add_thin_cores(points, roles.bodies, skins, thickness, sheets);
+  parallel_for(runs.size(), 32, [&](size_t i) { runs[i] = {}; });
   if (!sheets.triangles.empty()) solid.sheets = std::make_shared<Surface>(std::move(sheets));
   return solid;
 }
@@ -184,9 +191,9 @@ Surface surface_of(Points points, const Roles& roles, uint32_t first_added, doub
 void make_solid(Surface& surface, const Plan& plan) {
   Buffer<Vec3d> points = std::move(surface.points);
   report_progress("closing");
-  Roles roles =
-      assign_roles(points, find_parts(points, surface.triangles, surface.faces, plan.trust_normals),
-                   {plan.trust_normals, plan.fill_cavities});
+  std::vector<Part> parts =
+      find_parts(points, surface.triangles, surface.faces, plan.trust_normals);
+  Roles roles = assign_roles(points, std::move(parts), {plan.trust_normals, plan.fill_cavities});
   const uint32_t first_added = roles.bodies.count();
   add_enclosed_space(points, roles, plan.thickness_voxels);
   const Groups& more = roles.two_sided_sheets;

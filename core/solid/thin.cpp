@@ -67,37 +67,95 @@ std::optional<FarSide> far_side(const Bodies& bodies, const Section& section, Ve
   return std::nullopt;
 }
 
+using Skins = std::span<const Skin* const>;
+
 // The skins that are to grow.
-std::vector<const Skin*> choose_growing(size_t points, const Groups& bodies,
-                                        std::span<const Skin> skins, double thickness) {
+std::vector<const Skin*> choose_growing(size_t points, const Groups& bodies, Skins skins,
+                                        double thickness) {
+  std::vector<const Skin*> thin;
+  std::ranges::copy_if(skins, std::back_inserter(thin),
+                       [](const Skin* skin) { return is_thin(*skin); });
+  if (thin.empty()) return thin;
   std::vector<double> balance(bodies.count());
+  for (uint32_t body = 0; const Skin* skin : skins) {
+    while (skin->triangle >= bodies.starts[body + 1]) ++body;
+    balance[body] += skin->area * ((is_thin(*skin) ? 1 : 0) - kMostlyThin);
+  }
   DisjointSets stretches(points);
-  for (const Skin& skin : skins) {
-    balance[bodies.group_of(skin.triangle)] += skin.area * ((is_thin(skin) ? 1 : 0) - kMostlyThin);
-    if (!is_thin(skin)) continue;
-    const Triangle t = bodies.triangles[skin.triangle];
+  for (const Skin* skin : thin) {
+    const Triangle t = bodies.triangles[skin->triangle];
     stretches.join(t.a, t.b);
     stretches.join(t.a, t.c);
   }
-  const auto stretch_of = [&](const Skin& skin) {
-    return stretches.find(bodies.triangles[skin.triangle].a).member;
+  const auto stretch_of = [&](const Skin* skin) {
+    return stretches.find(bodies.triangles[skin->triangle].a).member;
   };
   // Less than a few voxels of it is never far from samples that are inside.
   constexpr double kLeastLostArea = 3;
   std::unordered_map<uint32_t, double> lost_area;
-  for (const Skin& skin : skins) {
-    if (skin.is_slender && skin.depth < kLostBelow * thickness)
-      lost_area[stretch_of(skin)] += skin.area;
+  for (const Skin* skin : thin) {
+    if (skin->is_slender && skin->depth < kLostBelow * thickness)
+      lost_area[stretch_of(skin)] += skin->area;
   }
-  std::vector<const Skin*> growing;
-  for (const Skin& skin : skins) {
-    if (!is_thin(skin)) continue;
-    if (balance[bodies.group_of(skin.triangle)] > 0 ||
-        lost_area[stretch_of(skin)] > kLeastLostArea) {
-      growing.push_back(&skin);
+  std::erase_if(thin, [&](const Skin* skin) {
+    return balance[bodies.group_of(skin->triangle)] <= 0 &&
+           lost_area[stretch_of(skin)] <= kLeastLostArea;
+  });
+  return thin;
+}
+
+// Each face moves in by half its depth. A thick one beside it, such as a pane's edge, moves as far,
+// so that the part grows evenly.
+class Insets {
+ public:
+  Insets(Points points, const Groups& bodies, Skins skins, Skins growing)
+      : places_(points.size(), kNone) {
+    for (const Skin* skin : growing) {
+      for (int k = 0; k < 3; ++k) {
+        uint32_t& place = places_[bodies.triangles[skin->triangle][k]];
+        if (place == kNone) place = static_cast<uint32_t>(insets_.size());
+        double& least =
+            (place < insets_.size() ? insets_[place] : insets_.emplace_back()).least_depth;
+        least = lesser<double>(least, skin->depth);
+      }
+    }
+    for (const Skin* skin : skins) {
+      const bool grows = !growing.empty() && growing.front() == skin;
+      growing = growing.subspan(grows ? 1 : 0);
+      const Triangle t = bodies.triangles[skin->triangle];
+      if ((places_[t.a] & places_[t.b] & places_[t.c]) == kNone) continue;
+      const Vec3d normal = corners_of(points.data(), t).normal();
+      for (int k = 0; k < 3 && length(normal) > 0; ++k) {
+        if (places_[t[k]] == kNone) continue;
+        Inset& inset = insets_[places_[t[k]]];
+        inset.add(normal * (1 / length(normal)), (grows ? skin->depth : inset.least_depth) / 2);
+      }
     }
   }
-  return growing;
+
+  // Of a corner of a growing skin.
+  const Inset& operator[](uint32_t vertex) const { return insets_[places_[vertex]]; }
+
+ private:
+  static constexpr uint32_t kNone = UINT32_MAX;
+  Buffer<uint32_t> places_;
+  Buffer<Inset> insets_;
+};
+
+void add_core(const Corners& corners, const Corners& moves, const Skin& skin, int32_t face,
+              Remains& cores) {
+  const Section section(corners, 1);
+  const Vec3d normal = corners.normal();
+  if (length(normal) == 0) return;
+  const auto moved = [&](Vec2 corner) {
+    const Vec3d point = section.at(corner);
+    const auto weight = [&](Vec3d from, Vec3d to) {
+      return clamped(dot(cross(from - point, to - point), normal) / dot(normal, normal), 0.0, 1.0);
+    };
+    return point + moves.a * weight(corners.b, corners.c) + moves.b * weight(corners.c, corners.a) +
+           moves.c * weight(corners.a, corners.b);
+  };
+  for (const Polygon& piece : skin.pieces) cores.keep(piece, moved, face);
 }
 
 }  // namespace
@@ -151,61 +209,22 @@ void add_spike_cores(const Bodies& bodies, const Section& section,
   }
 }
 
-void add_thin_cores(Points points, const Groups& bodies, std::span<const Skin> skins,
-                    double thickness, Surface& sheets) {
-  if (std::ranges::none_of(skins, is_thin)) return;
+void add_thin_cores(Points points, const Groups& bodies, Skins skins, double thickness,
+                    Surface& sheets) {
   const std::vector<const Skin*> growing = choose_growing(points.size(), bodies, skins, thickness);
   if (growing.empty()) return;
-
-  // Each face moves in by half its depth. A thick one beside it, such as a pane's edge, moves as
-  // far, so that the part grows evenly.
-  std::unordered_map<uint32_t, Inset> insets;
-  Buffer<float> depths(bodies.triangles.size(), INFINITY);
-  for (const Skin* skin : growing) {
-    depths[skin->triangle] = skin->depth;
-    for (int k = 0; k < 3; ++k) {
-      double& least = insets[bodies.triangles[skin->triangle][k]].least_depth;
-      least = lesser<double>(least, skin->depth);
+  const Insets insets(points, bodies, skins, growing);
+  const std::vector<Remains> runs = map_runs(growing.size(), 256, [&](size_t begin, size_t end) {
+    Remains cores;
+    for (const Skin* skin : Skins(growing).subspan(begin, end - begin)) {
+      const Triangle t = bodies.triangles[skin->triangle];
+      const Corners moves = {insets[t.a].move(thickness), insets[t.b].move(thickness),
+                             insets[t.c].move(thickness)};
+      add_core(corners_of(points.data(), t), moves, *skin, bodies.faces[skin->triangle], cores);
     }
-  }
-  for (const Skin& skin : skins) {
-    const Triangle t = bodies.triangles[skin.triangle];
-    const Vec3d normal = corners_of(points.data(), t).normal();
-    for (int k = 0; k < 3 && length(normal) > 0; ++k) {
-      const auto found = insets.find(t[k]);
-      if (found == insets.end()) continue;
-      const float depth = depths[skin.triangle];
-      found->second.add(normal * (1 / length(normal)),
-                        (std::isfinite(depth) ? depth : found->second.least_depth) / 2);
-    }
-  }
-
-  for (const Skin* skin : growing) {
-    const Triangle t = bodies.triangles[skin->triangle];
-    const Corners corners = corners_of(points.data(), t);
-    const Section section(corners, 1);
-    const Vec3d normal = corners.normal();
-    if (length(normal) == 0) continue;
-    const Vec3d moves[] = {insets[t.a].move(thickness), insets[t.b].move(thickness),
-                           insets[t.c].move(thickness)};
-    const auto moved = [&](Vec3d point) {
-      const auto weight = [&](Vec3d from, Vec3d to) {
-        return clamped(dot(cross(from - point, to - point), normal) / dot(normal, normal), 0.0,
-                       1.0);
-      };
-      return point + moves[0] * weight(corners.b, corners.c) +
-             moves[1] * weight(corners.c, corners.a) + moves[2] * weight(corners.a, corners.b);
-    };
-    for (const Polygon& piece : skin->pieces) {
-      const auto first = static_cast<uint32_t>(sheets.points.size());
-      for (const Vec2 corner : piece) sheets.points.push_back(moved(section.at(corner)));
-      for (uint32_t k = 2; k < piece.size(); ++k) {
-        sheets.triangles.push_back({first, first + k - 1, first + k});
-        sheets.faces.push_back(bodies.faces[skin->triangle]);
-      }
-    }
-  }
-  sheets.measured = static_cast<uint32_t>(sheets.triangles.size());
+    return cores;
+  });
+  Remains::join(runs.size(), [&](size_t i) -> const Remains& { return runs[i]; }, sheets);
 }
 
 }  // namespace sdfbake

@@ -25,8 +25,9 @@ void add_spike_cores(const Bodies& bodies, const Section& section,
                      const std::vector<Polygon>& pieces, int32_t face, double thickness,
                      Remains& sheets);
 
-// Adds the middle of each thin part to `sheets`, so that it grows to their thickness.
-void add_thin_cores(Points points, const Groups& bodies, std::span<const Skin> skins,
+// Adds the middle of each thin part to `sheets`, so that it grows to their thickness. The skins are
+// in their triangles' order.
+void add_thin_cores(Points points, const Groups& bodies, std::span<const Skin* const> skins,
                     double thickness, Surface& sheets);
 
 }  // namespace sdfbake

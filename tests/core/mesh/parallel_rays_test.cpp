@@ -14,6 +14,7 @@ int expect_the_nearest_hits(const shapes::Soup& soup, Vec3d run) {
   const ParallelRays rays(tree, run);
   shapes::Random random(1);
   int hits = 0;
+  std::vector<Vec3d> starts;
   for (int i = 0; i < 400; ++i) {
     // Every second ray is aimed at a triangle, however small that is.
     const shapes::Point p = random.point(25);
@@ -25,7 +26,12 @@ int expect_the_nearest_hits(const shapes::Soup& soup, Vec3d run) {
       const Hit hit = tree.meet({from, run}, triangle);
       if (hit.t < nearest.t) nearest = hit;
     }
-    for (const Hit found : {rays.first_hit(from), tree.first_hit({from, run})}) {
+    // It goes with those before it, up to a whole bundle.
+    if (starts.size() == ParallelRays::kMostRays) starts.clear();
+    starts.push_back(from);
+    Hit bundle[ParallelRays::kMostRays];
+    rays.first_hits(starts, bundle);
+    for (const Hit found : {bundle[starts.size() - 1], tree.first_hit({from, run})}) {
       EXPECT_EQ(lesser(found.t, 2.0), lesser(nearest.t, 2.0)) << "ray " << i;
       EXPECT_TRUE(nearest.t > 1 || found.triangle == nearest.triangle) << "ray " << i;
     }
@@ -41,7 +47,7 @@ TEST(ParallelRays, FindTheNearestOfAllTriangles) {
       wall,
       joined(joined(wall, blob(15, 4, 1)), reversed(wall)),  // with ties
       tilted(cylinder(10, 20, 300)),                         // slivers
-      loose(500, 5, 15, 2),                                  // too many in each cell
+      loose(2000, 5, 15, 2),                                 // too many in each cell
       joined(blob(0.1, 8, 3), loose(20, 20, 5, 4)),          // and in one
   };
   for (const Soup& soup : soups) {

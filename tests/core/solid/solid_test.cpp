@@ -42,6 +42,22 @@ TEST_P(Solid, FlatOpeningIsCappedExactly) {
   EXPECT_TRUE(agrees(field, {whole, whole}));
 }
 
+TEST_P(Solid, TriangleWithoutAreaOnAnEdgeIsNoWire) {
+  const Soup whole = box({-14, -12, -4}, {14, 12, 4});
+  for (size_t n = 0; n < 30; ++n) {
+    // One edge is split in its middle, and such a triangle mends the T-junction.
+    Soup soup = tub({-14, -12, -4}, {14, 12, 4});
+    const Point a = soup[n / 3][n % 3], b = soup[n / 3][(n + 1) % 3], c = soup[n / 3][(n + 2) % 3];
+    const Point middle = {(a[0] + b[0]) / 2, (a[1] + b[1]) / 2, (a[2] + b[2]) / 2};
+    soup[n / 3] = {a, middle, c};
+    soup.insert(soup.end(), {{middle, b, c}, {a, b, middle}});
+    EXPECT_TRUE(agrees(field_of(soup), {whole, whole})) << n;
+    const Soup saved = rounded(turned(whole, n), 1e-4);
+    EXPECT_TRUE(agrees(field_of(rounded(turned(soup, n), 1e-4)), {saved, saved, 0, 0.01}, 500))
+        << n;
+  }
+}
+
 TEST_P(Solid, AddedSurfaceIsFaceMinusTwo) {
   options_.closest_face = true;
   const SparseField field =
