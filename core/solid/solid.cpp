@@ -18,6 +18,35 @@ struct Run {
   std::vector<uint32_t> folded_bodies;
 };
 
+// The caps of those bodies in which they are more than small patches.
+class WideCaps {
+ public:
+  WideCaps(Points points, const Roles& roles) : trees_(roles.bodies.count()) {
+    const Groups& bodies = roles.bodies;
+    for (uint32_t body = 0; body < bodies.count(); ++body) {
+      for (uint32_t i = bodies.starts[body]; i < bodies.starts[body + 1]; ++i) {
+        if (roles.has_caps[body] != 0 && bodies.faces[i] == kCapFace)
+          caps_.triangles.push_back(bodies.triangles[i]);
+      }
+      caps_.end_group();
+    }
+    parallel_for(trees_.size(), caps_.triangles.size() < 512 ? trees_.size() : 1, [&](size_t body) {
+      trees_[body] = OrientedTree(points, caps_[static_cast<uint32_t>(body)]);
+    });
+  }
+
+  bool may_lie_on(uint32_t body, const Section& section) const {
+    const OrientedTree& tree = trees_[body];
+    return tree.count() > 0 && tree.any_near(section.layer(-kLift, kLift), [&](uint32_t cap) {
+      return dot(tree.corners(cap).normal(), section.normal()) < 0;
+    });
+  }
+
+ private:
+  Groups caps_;
+  std::vector<OrientedTree> trees_;
+};
+
 class Sorter {
  public:
   // The bodies from `first_added` on are no parts of the mesh, and never grow.
@@ -26,7 +55,8 @@ class Sorter {
         roles_(roles),
         first_added_(first_added),
         thickness_(thickness),
-        bodies_(points, roles.bodies, InsideIs::kPositive, std::move(roles.trees)) {}
+        bodies_(points, roles.bodies, InsideIs::kPositive, std::move(roles.trees)),
+        caps_(points, roles) {}
 
   // The bodies' triangles come first, and then the sheets'.
   size_t count() const { return roles_.bodies.triangles.size() + roles_.sheets.triangles.size(); }
@@ -117,8 +147,8 @@ class Sorter {
     if (front.open.empty()) return;
 
     // Behind a closed part's face is that part, unless it folds through itself or a cap lies on it.
-    if (body == kNoBody || roles_.has_caps[body] != 0 ||
-        (face == kCapFace && body < first_added_) || front.faces_a_fold) {
+    if (body == kNoBody || (face == kCapFace && body < first_added_) || front.faces_a_fold ||
+        caps_.may_lie_on(body, section)) {
       const Section back(corners, -1);
       Exposure behind = subtract_bodies(bodies_, back, {front.open}, body);
       if (is_more_than_an_edge(behind)) {
@@ -151,6 +181,7 @@ class Sorter {
   uint32_t first_added_;
   double thickness_;
   Bodies bodies_;
+  WideCaps caps_;
 };
 
 Surface surface_of(Points points, Roles& roles, uint32_t first_added, double thickness) {
