@@ -3,6 +3,7 @@ add_library(sdfbake_core STATIC
   cpu/cpu_backend.cpp
   cpu/host_answerer.cpp
   cpu/kernels.cpp
+  cpu/portable_signs.cpp
   cpu/reference.cpp
   field/check.cpp
   field/diff.cpp
@@ -115,9 +116,9 @@ endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND vector_flags -mprefer-vector-width=512)
 endif()
-set_source_files_properties(cpu/kernels.cpp PROPERTIES COMPILE_DEFINITIONS SDFBAKE_OPENMP_SIMD)
-set_source_files_properties(cpu/clustered.cpp cpu/kernels.cpp mesh/oriented_tree.cpp
-  repair/holes.cpp repair/probe.cpp surface/search_nodes.cpp
+set_source_files_properties(cpu/kernels.cpp PROPERTIES COMPILE_DEFINITIONS "SDFBAKE_OPENMP_SIMD;SDFBAKE_FUSED")
+set_source_files_properties(cpu/clustered.cpp cpu/kernels.cpp cpu/portable_signs.cpp
+  mesh/oriented_tree.cpp repair/holes.cpp repair/probe.cpp surface/search_nodes.cpp
   PROPERTIES COMPILE_OPTIONS "${vector_flags}")
 
 if(SDFBAKE_SANITIZE MATCHES thread)

@@ -9,6 +9,7 @@
 #include "core/cpu/measure_search.hpp"
 #include "core/cpu/measure_windows.hpp"
 #include "core/cpu/pack_brick.hpp"
+#include "core/cpu/portable_signs.hpp"
 #include "core/cpu/signs/open_signs.hpp"
 #include "core/support/instructions.hpp"
 
@@ -77,9 +78,6 @@ void finish_neon(const BakeJob& job, const SignedRegion& region, size_t brick) {
 bool always() { return true; }
 void finish_portable(const BakeJob& job, const SignedRegion& region, size_t brick) {
   finish_brick<8>(job, region, brick);
-}
-void sign_portable(const OpenStage& stage, size_t group, std::atomic<int>& taken) {
-  sign_group(stage, group, taken);
 }
 void stacks_portable(const StackStage& stage, size_t begin, size_t end) {
   sign_stacks(stage, begin, end);

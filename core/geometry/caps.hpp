@@ -93,7 +93,9 @@ struct DipoleFit {
   float excess, fourth_power;
 
   SDFBAKE_SHARED DipoleFit(const CapNode& node, Vec3f centre, float radius)
-      : gap(length(node.centre - centre) - node.radius - radius),
+      : DipoleFit(node, length(node.centre - centre) - node.radius - radius) {}
+  SDFBAKE_SHARED DipoleFit(const CapNode& node, float own_gap)
+      : gap(own_gap),
         excess(node.first_error * gap + node.second_error),
         fourth_power(gap * gap * (gap * gap)) {}
 

@@ -5,6 +5,8 @@
 #include <map>
 #include <unordered_map>
 
+#include "core/repair/holes.hpp"
+
 namespace sdfbake {
 namespace {
 
@@ -22,6 +24,16 @@ void cap_by_halving(std::span<const uint32_t> chain, bool whole_loop, Caps& caps
                       (whole_loop ? 4 : 0));
   cap_by_halving(chain.first(middle + 1), false, caps);
   cap_by_halving(chain.subspan(middle), false, caps);
+}
+
+// Halving would cut along a bar whose one rim runs round both its ends and down a slit.
+void cap_bar(Points points, std::span<const uint32_t> loop, Caps& caps) {
+  constexpr size_t kMostSearched = 32;
+  if (loop.size() < 5 || loop.size() > kMostSearched) return cap_by_halving(loop, true, caps);
+  const size_t first = caps.triangles.size();
+  caps.triangles.resize(first + loop.size() - 2);
+  caps.rims.resize(caps.triangles.size(), 7);
+  cap_loop(points, loop, std::span(caps.triangles).subspan(first));
 }
 
 // A patch with as many open edges as triangles is its own cheapest cap, reversed. Then the two
@@ -73,7 +85,7 @@ Shortcut find_shortcut(Points points, Triangles triangles, const Edges& edges,
   Shortcut shortcut;
   for (auto& [patch, bar] : bars) {
     Caps ends;
-    for (const auto& loop : closing_loops(bar.rim)) cap_by_halving(loop, true, ends);
+    for (const auto& loop : closing_loops(bar.rim)) cap_bar(points, loop, ends);
     bar.is_closed = area_of(ends.triangles) < 0.75 * area_of(bar.triangles);
     if (!bar.is_closed) continue;
     bars_area += area_of(bar.triangles);

@@ -12,6 +12,7 @@ add_unit_tests(sdfbake_core_tests
     oracle.cpp
     plan_test.cpp
     query/query_test.cpp
+    repair/shortcut_test.cpp
     shapes.cpp
     sign_test.cpp
     solid/property_test.cpp

@@ -132,6 +132,25 @@ TEST_P(AnyOptions, GiveTheReferencesSignsAmongOpenParts) {
   }
 }
 
+// The quick sum closes these in its own way, and so with other crossing counts.
+TEST_P(AnyOptions, GiveTheReferencesSignsAmongChannels) {
+  for (uint64_t seed = 0; seed < 12; ++seed) {
+    Random random(seed);
+    Soup soup = box({-30, -30, -20}, {30, 30, -12});
+    soup.resize(10);
+    for (int bar = 0; bar < 5; ++bar) {
+      const Soup one = channel(random.between(10, 40), random.between(0.4, 6), 3 + bar);
+      soup = joined(soup, moved(seed % 2 == 0 ? one : turned(one, seed + bar), random.point(20)));
+    }
+    if (seed % 4 == 0) soup = rounded(soup, 0.25);
+    BakeOptions options = unit_voxels();
+    if (seed % 3 == 0) options.grid.bounds_world = Bounds{{-19, -30, -14}, {30, 5, 11}};
+    EXPECT_EQ(hash_of(baked(soup, options).field),
+              hash_of(bake_on(*backend_named("reference"), soup, options).field))
+        << seed;
+  }
+}
+
 // Holes this wide have bricks far enough from their rims for each size of cube to interpolate.
 TEST_P(AnyOptions, GiveTheReferencesSignsAroundWideHoles) {
   for (uint64_t seed = 0; seed < 4; ++seed) {

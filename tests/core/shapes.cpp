@@ -54,6 +54,20 @@ Soup blob(double radius, int cuts, uint64_t seed) {
   });
 }
 
+Soup channel(double half_length, double radius, int sides) {
+  const auto at = [&](double x, int side) {
+    // Rational, so that every machine gets the same corners.
+    const double t = 4.8 * side / sides - 2.4;
+    return Point{x, radius * 2 * t / (1 + t * t), radius * (1 - t * t) / (1 + t * t)};
+  };
+  Soup soup;
+  for (int side = 0; side < sides; ++side) {
+    const Point a = at(-half_length, side), c = at(half_length, side + 1);
+    soup.insert(soup.end(), {{a, at(half_length, side), c}, {a, c, at(-half_length, side + 1)}});
+  }
+  return soup;
+}
+
 Soup loose(size_t count, double spread, double size, uint64_t seed) {
   Random random(seed);
   Soup soup;

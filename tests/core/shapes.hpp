@@ -37,6 +37,8 @@ Soup blob(double radius, int cuts, uint64_t seed);
 Soup cylinder(double radius, double half_height, int sides);
 // In the plane z = 0, facing up, and waving along x by `amplitude`.
 Soup sheet(double half_x, double half_y, double amplitude = 0);
+// Three quarters of a tube along x, without ends: one rim runs round both and down the slit.
+Soup channel(double half_length, double radius, int sides);
 Soup loose(size_t count, double spread, double size, uint64_t seed);
 
 Soup joined(Soup first, const Soup& second);

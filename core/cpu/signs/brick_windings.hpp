@@ -75,6 +75,38 @@ struct BrickWindings {
     return lanes;
   }
 
+  // Calls visit(n) for the first sample of each of a packet's rows.
+  template <class Visit>
+  SDFBAKE_SHARED static void for_each_row(int packet, Visit visit) {
+    const int corner = sample_number(packet_offset(packet));
+    for (int x = 0; x < kPacketSide; ++x) {
+      SDFBAKE_UNROLL
+      for (int y = 0; y < kPacketSide; ++y) visit(corner + 64 * x + 8 * y);
+    }
+  }
+
+  SDFBAKE_SHARED float least_margin(int packet) const {
+    alignas(16) float least[] = {kFar, kFar, kFar, kFar};
+    for_each_row(packet, [&](int row) SDFBAKE_INLINE {
+#pragma omp simd
+      for (int z = 0; z < kPacketSide; ++z) least[z] = lesser(margins[row + z], least[z]);
+    });
+    return lesser(lesser(least[0], least[1]), lesser(least[2], least[3]));
+  }
+
+  // Lists a packet's samples that have at most this margin, and returns how many those are.
+  SDFBAKE_SHARED size_t list_within(int packet, float margin, int* __restrict listed) const {
+    size_t count = 0;
+    for_each_row(packet, [&](int row) SDFBAKE_INLINE {
+      SDFBAKE_UNROLL
+      for (int n = row; n < row + kPacketSide; ++n) {
+        listed[count] = n;
+        count += margins[n] > margin ? 0 : 1;
+      }
+    });
+    return count;
+  }
+
   // Returns whether some sample is inside twice over.
   SDFBAKE_SHARED bool find_inside(InsideIs rule, BrickMask& inside) const {
     const float lowest = rule == InsideIs::kPositive ? -kFar : -kInsideFrom;

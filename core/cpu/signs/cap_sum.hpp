@@ -111,9 +111,9 @@ class CapSum {
       const float x = to.x - places.x[i];
       const auto add = [&](int n) SDFBAKE_INLINE {
         const float y = to.y - places.y[n], z = to.z - places.z[n];
-        const float squared = fmaf(y, y, fmaf(z, z, x * x));
+        const float squared = mul_add(y, y, mul_add(z, z, x * x));
         smooth_.values[16 * i + n] +=
-            fmaf(y, dipole.y, fmaf(z, dipole.z, x * dipole.x)) / (squared * sqrtf(squared));
+            mul_add(y, dipole.y, mul_add(z, dipole.z, x * dipole.x)) / (squared * sqrtf(squared));
       };
 #pragma omp simd
       for (int n = 0; n < 16; ++n) add(n);

@@ -38,32 +38,41 @@ class ExactSigner {
   // What the brick settles on, or else each of some packets.
   SDFBAKE_SHARED SettleLanes::Results settle(uint32_t packets,
                                              std::span<const CapSum::NearCap> near) const {
-    for (int side = kBrickSide;; side = kPacketSide) {
+    SettleLanes::Results results = SettleLanes::all_unsettled();
+    // The brick has a lane that the packets leave free, or else a turn of its own.
+    for (bool is_first = true;; is_first = false) {
       SettleLanes cells;
-      for (uint32_t rest = side == kBrickSide ? 1 : packets; rest != 0; rest &= rest - 1) {
-        const Vec3i first = brick_.first + packet_offset(lowest_bit(rest));
-        const Box<int32_t> cell = cell_at(first, side).within(job_.box);
-        const float most = most_variation(first, side);
-        if (least_variation(cell) <= most) cells.put(lowest_bit(rest), cell, most);
-      }
+      for (uint32_t rest = is_first ? packets : 0; rest != 0; rest &= rest - 1)
+        offer(packet_offset(lowest_bit(rest)), kPacketSide, lowest_bit(rest), cells);
+      const int spare = lowest_bit(~cells.live());
+      const bool has_brick = spare < SettleLanes::kLanes;
+      if (has_brick) offer({0, 0, 0}, kBrickSide, spare, cells);
       for (const CapSum::NearCap cap : near) {
         if (!cells.survives(job_.caps.caps[cap.index])) break;
       }
-      SettleLanes::Results results = cells.settle(job_.caps);
-      if (side == kPacketSide) return results;
-      if (!results[0].settled()) continue;
-      results.fill(results[0]);
+      const SettleLanes::Results found = cells.settle(job_.caps);
+      if (is_first) results = found;
+      if (!has_brick) continue;
+      if (found[spare].settled()) results.fill(found[spare]);
       return results;
     }
   }
 
+  // Puts a cell of the brick in a lane, unless it plainly cannot settle.
+  SDFBAKE_SHARED void offer(Vec3i offset, int side, int lane, SettleLanes& cells) const {
+    const Box<int32_t> cell = cell_at(brick_.first + offset, side).within(job_.box);
+    const float most = most_variation(brick_.first + offset, side);
+    if (least_variation(cell) <= most) cells.put(lane, cell, most);
+  }
+
   // A cell settles only if its centre is further from the threshold than the bound on its
-  // variation. Sample `n` is 0.87 from the centre: a third of a packet's radius.
+  // variation. Sample `n` is 0.87 from the centre: a third of a packet's radius, and a seventh of a
+  // brick's.
   SDFBAKE_SHARED float most_variation(Vec3i first, int side) const {
     if (!job_.box.holds(cell_at(first, side))) return kMostVariation;
     const int n = sample_number(first + side / 2);
-    return lesser(kMostVariation,
-                  1.52F * (brick_.margins[n] + 2 * brick_.errors[n] + BrickWindings::kClear));
+    const float apart = brick_.margins[n] + 2 * brick_.errors[n] + BrickWindings::kClear;
+    return lesser(kMostVariation, (side == kPacketSide ? 1.52F : 1.18F) * apart);
   }
 
   // W varies at least as much as between the cell's corners.

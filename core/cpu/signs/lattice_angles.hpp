@@ -5,22 +5,12 @@
 #pragma once
 
 #include <array>
-#include <bit>
 
 #include "core/cpu/bits.hpp"
+#include "core/cpu/signs/quick_math.hpp"
 #include "core/geometry/caps.hpp"
 
 namespace sdfbake {
-
-// sqrt(x) to within a millionth, without the divider, for which all else here would wait. Halving
-// the bits halves the exponent, and a cubic makes up the other 3.5%.
-SDFBAKE_SHARED float root_by_series(float x) {
-  const auto inverse = std::bit_cast<float>(0x5F3759DF - (std::bit_cast<int32_t>(x) >> 1));
-  const float guess = x * inverse;
-  const float miss = fmaf(-guess, inverse, 1);
-  return guess *
-         fmaf(miss, fmaf(miss, fmaf(miss, 0.313082785F, 0.376278873F), 0.500000356F), 0.999999254F);
-}
 
 // How a cap lies to a lattice.
 enum class CapIs : uint8_t {
@@ -60,7 +50,7 @@ class LatticeAngles {
     const auto of_yz = [&](int n) SDFBAKE_INLINE {
       const Vec3f at = {0, lattice.y[n], lattice.z[n]};
       const auto put = [&](int k, Vec3f p, Vec3f q)
-                           SDFBAKE_INLINE { in_yz_[k][n] = fmaf(p.y, q.y, p.z * q.z); };
+                           SDFBAKE_INLINE { in_yz_[k][n] = mul_add(p.y, q.y, p.z * q.z); };
       put(0, a - at, a - at);
       put(1, b - at, b - at);
       put(2, c - at, c - at);
@@ -87,7 +77,7 @@ class LatticeAngles {
     const float rise = std::abs(volume);
     // The angle from the diagonal, which needs no choice of octant.
     const float t = (run - rise) / (rise + run + 1e-30F);
-    const float short_of_right = fmaf(t, turns_over_tangent(t), 0.125F);
+    const float short_of_right = mul_add(t, turns_over_tangent(t), 0.125F);
     const float half = 0.25F - std::copysign(1.0F, spread) * short_of_right;
     const float noise = 4e-4F * la * greater(lb * lc, twice_area_);
     const int delicate =
@@ -128,20 +118,20 @@ class LatticeAngles {
     }
 #pragma omp simd
     for (int i = 0; i < 64; ++i)
-      windings[i] = fmaf(tangents[i], turns_over_tangent(tangents[i]), windings[i]);
+      windings[i] = mul_add(tangents[i], turns_over_tangent(tangents[i]), windings[i]);
   }
 
  private:
   // For t from -1 to 1. The turns are within 3e-7, and within 4e-6 for each radian.
   SDFBAKE_SHARED static float turns_over_tangent(float t) {
     const float s = t * t;
-    const float tail = fmaf(s, fmaf(s, -0.001865487F, 0.008380036F), -0.018530867F);
-    return fmaf(s, fmaf(s, fmaf(s, tail, 0.030803398F), -0.052938669F), 0.159151324F);
+    const float tail = mul_add(s, mul_add(s, -0.001865487F, 0.008380036F), -0.018530867F);
+    return mul_add(s, mul_add(s, mul_add(s, tail, 0.030803398F), -0.052938669F), 0.159151324F);
   }
 
   SDFBAKE_SHARED float spread_at(int slice, int n, float la, float lb, float lc) const {
     const auto product = [&](int k) SDFBAKE_INLINE { return in_x_[k][slice] + in_yz_[k][n]; };
-    return fmaf(fmaf(lb, lc, product(4)), la, fmaf(product(3), lc, product(5) * lb));
+    return mul_add(mul_add(lb, lc, product(4)), la, mul_add(product(3), lc, product(5) * lb));
   }
 
   // Of the corners with themselves, with the next, and of the first with the normal.

@@ -35,19 +35,20 @@ class OpenSigner {
 
   // For a brick of a group that did not settle. Fills in the mask if the result is unsettled too.
   SDFBAKE_SHARED OutsideCounts sign(Vec3i first, bool has_pairs, BrickMask& inside) {
-    if (cell_at(first, kBrickSide).within(job_.box).empty()) return {0, 0};
-    // Where a triangle is near, the shortcut's count may change within the brick.
-    const bool may_settle = !(has_pairs && has_shortcut_);
-    std::optional<float> winding = may_settle ? around_ : std::nullopt;
+    const Box<int32_t> cell = cell_at(first, kBrickSide).within(job_.box);
+    if (cell.empty()) return {0, 0};
+    std::optional<float> winding = around_;
     CapSum* loose = winding ? nullptr : loose_.around(first, kBrickSide);
-    if (loose != nullptr && may_settle) winding = settle(*loose);
+    if (loose != nullptr) winding = settle(*loose);
     if (winding) {
-      const int shift = stage_.shortcut.count(greater(first, job_.box.low));
-      return outside_counts(*winding - static_cast<float>(shift), job_.caps.rule);
+      // Where a triangle is near, the shortcut's count may change within the brick.
+      const std::optional<int> shift =
+          has_pairs ? even_count(stage_.shortcut, cell) : stage_.shortcut.count(cell.low);
+      if (shift) return outside_counts(*winding - static_cast<float>(*shift), job_.caps.rule);
+      loose = loose_.around(first, kBrickSide);
     }
     if (loose == nullptr) {
-      const OutsideCounts outside =
-          settle_cell(job_.caps, cell_at(first, kBrickSide).within(job_.box));
+      const OutsideCounts outside = settle_cell(job_.caps, cell);
       if (outside.settled()) return outside;
     }
     brick_.start(stage_, first);

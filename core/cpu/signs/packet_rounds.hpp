@@ -24,7 +24,7 @@ class PacketRounds {
  private:
   // What the margins foretell of one round for one packet.
   struct Outlook {
-    int nearest;  // the unclear sample with the least margin
+    float margin;  // the least
     float error;
     float risk;   // if this round is the last, a greater margin means the true side
     float doubt;  // a greater margin means no doubt; negative if there can be none
@@ -34,13 +34,7 @@ class PacketRounds {
     // In a last round, every sum is this far from the threshold.
     const float clearance = greater(terms_.claimed_error(packet) - kSlack, 0.0F);
     const float error = terms_.error(packet) + kRounding;
-    const uint64_t unclear = brick_.unclear_lanes(packet);
-    int nearest = sample_of(packet, __builtin_ctzll(unclear));
-    for (uint64_t lanes = unclear; lanes != 0; lanes &= lanes - 1) {
-      const int n = sample_of(packet, __builtin_ctzll(lanes));
-      nearest = brick_.margins[n] < brick_.margins[nearest] ? n : nearest;
-    }
-    return {nearest, error, greater(error - clearance, 0.0F),
+    return {brick_.least_margin(packet), error, greater(error - clearance, 0.0F),
             clearance > 0 ? error + clearance : -kFar};
   }
 
@@ -55,9 +49,8 @@ class PacketRounds {
         const int packet = lowest_bit(rest);
         const uint32_t bit = 1U << packet;
         const Outlook outlook = outlooks_[packet] = outlook_of(packet);
-        const float margin = brick_.margins[outlook.nearest];
-        const bool is_safe = margin > outlook.risk;
-        const bool looks_safe_next = margin > terms_.error(packet) / 4 + kRounding;
+        const bool is_safe = outlook.margin > outlook.risk;
+        const bool looks_safe_next = outlook.margin > terms_.error(packet) / 4 + kRounding;
         if (is_safe && outlook.doubt < 0) {
           packets ^= bit;
         } else if (is_safe && may_skip && (looks_safe_next || (skipped & bit) != 0)) {
@@ -90,8 +83,10 @@ class PacketRounds {
   SDFBAKE_SHARED void list_likeliest_doubts(uint32_t packets) {
     for (count_ = 0; packets != 0; packets &= packets - 1) {
       const Outlook outlook = outlooks_[lowest_bit(packets)];
-      if (outlook.doubt > 0 && brick_.errors[outlook.nearest] < 1.5F * outlook.error)
-        listed_[count_++] = outlook.nearest;
+      if (outlook.doubt < 0) continue;
+      const size_t found =
+          brick_.list_within(lowest_bit(packets), outlook.margin, listed_ + count_);
+      if (found > 0 && brick_.errors[listed_[count_]] < 1.5F * outlook.error) ++count_;
     }
   }
 
@@ -99,10 +94,7 @@ class PacketRounds {
     for (count_ = 0; packets != 0; packets &= packets - 1) {
       const int packet = lowest_bit(packets);
       const float most = greater(outlooks_[packet].doubt, outlooks_[packet].risk);
-      for (int lane = 0; lane < kPacketSamples; ++lane) {
-        listed_[count_] = sample_of(packet, lane);
-        count_ += brick_.margins[sample_of(packet, lane)] > most ? 0 : 1;
-      }
+      count_ += brick_.list_within(packet, most, listed_ + count_);
     }
   }
 

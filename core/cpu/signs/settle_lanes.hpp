@@ -37,6 +37,8 @@ class SettleLanes {
     live_ |= 1U << lane;
   }
 
+  SDFBAKE_SHARED uint32_t live() const { return live_; }
+
   // Gives up the cells for which one of the tree's caps, with those given before, is too much. A
   // dipole's bounds are at least its caps', so a few caps near the cells may spare the whole walk.
   // Returns whether any cell is left.
@@ -57,6 +59,7 @@ class SettleLanes {
 
   // Lanes without a cell are unsettled.
   SDFBAKE_SHARED Results settle(const CapTreeView& tree) {
+    if (live_ == 0) return results_;
     uint32_t entered[33];  // the lanes that go into the node at each level
     entered[0] = live_;
     tree.shape.walk_leaves(

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 
 #include "core/cpu/bits.hpp"
 #include "core/pipeline/bricks.hpp"
@@ -46,6 +47,25 @@ SDFBAKE_SHARED void add_counts(const Columns& columns, Vec3i first, int* __restr
   int above[64];
   add_crossings(columns, first, 1, counts, above);
   add_to_rows(above, counts);
+}
+
+// The crossing count of a box of samples, if no crossing is among them and all have the same.
+SDFBAKE_SHARED std::optional<int> even_count(const Columns& columns, const Box<int32_t>& cell) {
+  const int count = columns.count(cell.low);
+  for (int x = cell.low.x; x <= cell.high.x; ++x) {
+    const uint32_t* heads = columns.head_at(x, cell.low.y);
+    if (heads == nullptr) return 0;
+    for (int y = 0; y <= cell.high.y - cell.low.y; ++y) {
+      int above = 0;
+      for (uint32_t at = heads[y]; at != 0; at = columns.links[at].next) {
+        const ColumnLink link = columns.links[at];
+        if (link.top() >= cell.low.z && link.top() < cell.high.z) return std::nullopt;
+        above += link.top() >= cell.high.z ? link.direction() : 0;
+      }
+      if (above != count) return std::nullopt;
+    }
+  }
+  return count;
 }
 
 // The least and the greatest of some counts tell whether any is inside twice over.

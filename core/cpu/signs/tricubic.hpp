@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "core/cpu/signs/quick_math.hpp"
 #include "core/geometry/sample.hpp"
 
 namespace sdfbake {
@@ -102,9 +103,9 @@ class Tricubic {
   template <int N>
   SDFBAKE_SHARED static float blend(const CubicWeights<N>& weights, int place, float a, float b,
                                     float c, float d) {
-    return fmaf(
-        weights.of[0][place], a,
-        fmaf(weights.of[1][place], b, fmaf(weights.of[2][place], c, weights.of[3][place] * d)));
+    return mul_add(weights.of[0][place], a,
+                   mul_add(weights.of[1][place], b,
+                           mul_add(weights.of[2][place], c, weights.of[3][place] * d)));
   }
 
   static constexpr auto kSamples = [] {

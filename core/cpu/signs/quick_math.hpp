@@ -1,0 +1,30 @@
+// Arithmetic for the quick sums, whose bits never reach a field.
+#pragma once
+
+#include <bit>
+
+#include "core/geometry/vector.hpp"
+
+namespace sdfbake {
+
+// Without the instruction, fmaf is a slow call. SDFBAKE_FUSED is for a file whose functions have it
+// by their own attributes.
+SDFBAKE_SHARED float mul_add(float a, float b, float c) {
+#if defined(SDFBAKE_FUSED) || defined(__FP_FAST_FMAF)
+  return fmaf(a, b, c);
+#else
+  return a * b + c;
+#endif
+}
+
+// sqrt(x) to within a millionth, without the divider, for which all else would wait. Halving the
+// bits halves the exponent, and a cubic makes up the other 3.5%.
+SDFBAKE_SHARED float root_by_series(float x) {
+  const auto inverse = std::bit_cast<float>(0x5F3759DF - (std::bit_cast<int32_t>(x) >> 1));
+  const float guess = x * inverse;
+  const float miss = mul_add(-guess, inverse, 1);
+  const float tail = mul_add(miss, 0.313082785F, 0.376278873F);
+  return guess * mul_add(miss, mul_add(miss, tail, 0.500000356F), 0.999999254F);
+}
+
+}  // namespace sdfbake
