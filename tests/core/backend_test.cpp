@@ -142,6 +142,10 @@ TEST_P(AnyOptions, GiveTheReferencesSignsAmongChannels) {
       const Soup one = channel(random.between(10, 40), random.between(0.4, 6), 3 + bar);
       soup = joined(soup, moved(seed % 2 == 0 ? one : turned(one, seed + bar), random.point(20)));
     }
+    // No column of samples crosses an upright tube's sides.
+    Soup post = box({42.3, 1.2, -40}, {random.between(44, 52), 5.4, 40});
+    post.resize(8);
+    soup = joined(soup, post);
     if (seed % 4 == 0) soup = rounded(soup, 0.25);
     BakeOptions options = unit_voxels();
     if (seed % 3 == 0) options.grid.bounds_world = Bounds{{-19, -30, -14}, {30, 5, 11}};
@@ -160,6 +164,21 @@ TEST_P(AnyOptions, GiveTheReferencesSignsAroundWideHoles) {
     Soup soup = joined(tray, moved(cut_off(blob(25, 6, seed), 5), random.point(20)));
     if (seed % 2 == 1) soup = turned(soup, seed);
     EXPECT_EQ(hash_of(baked(soup).field), hash_of(bake_on(*backend_named("reference"), soup).field))
+        << seed;
+  }
+}
+
+// There the winding number passes the threshold so slowly that whole bricks settle in the slack.
+TEST_P(AnyOptions, GiveTheReferencesSignsInTheMiddleOfAVastHole) {
+  for (uint64_t seed = 0; seed < 8; ++seed) {
+    const double half = 110 + 40 * static_cast<double>(seed);
+    Soup tub = box({-half, -half, -half}, {half, half, 0});
+    tub.resize(10);
+    BakeOptions options = unit_voxels();
+    options.grid.bounds_world = Bounds{{-32, -32, -32}, {31, 31, 31}};
+    const Soup soup = turned(tub, seed);
+    EXPECT_EQ(hash_of(baked(soup, options).field),
+              hash_of(bake_on(*backend_named("reference"), soup, options).field))
         << seed;
   }
 }
