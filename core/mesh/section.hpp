@@ -64,6 +64,12 @@ class Section {
     return section;
   }
 
+  Section other_side() const {
+    Section section = *this;
+    section.side_ = -side_;
+    return section;
+  }
+
   // The triangle, widened if it is a needle so that it has an interior to be cut.
   const Polygon& outline() const { return outline_; }
   Vec3d normal() const { return w_ * side_; }

@@ -62,11 +62,11 @@ Bodies::Walls Bodies::walls_along(const Ray& ray) const {
   return walls;
 }
 
-std::vector<uint32_t> Bodies::near(const Section& section) const {
+Bodies::Numbers Bodies::near(const Section& section) const {
   const Box<float> around = outer_box(section.box());
   const OrientedBox<double> plane = section.layer(kLift, kLift);
   const Vec3d tilt = greater(plane.w, plane.w * -1.0);
-  std::vector<uint32_t> found;
+  Numbers found;
   boxes_.find(
       [&](const Box<float>& box) {
         if (box.within(around).empty()) return false;

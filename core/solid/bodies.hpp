@@ -64,7 +64,8 @@ class Bodies {
   }
   // The bodies that may reach a section's plane. Those around its middle come first: they are the
   // likeliest to cover it.
-  std::vector<uint32_t> near(const Section& section) const;
+  using Numbers = boost::container::small_vector<uint32_t, 16>;
+  Numbers near(const Section& section) const;
   Traces traces(uint32_t body, const Section& section) const;
   // Whether no body reaches into the section's plane over its triangle. It may miss that, but is
   // quick.

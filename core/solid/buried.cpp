@@ -162,7 +162,7 @@ class Pile {
 
   // Where no body takes from another, each may cut the triangle by itself.
   bool has_buried_piece(const Section& section) const {
-    const std::vector<uint32_t> near = bodies_.near(section);
+    const Bodies::Numbers near = bodies_.near(section);
     const bool together =
         std::ranges::any_of(near, [&](uint32_t body) { return may_cancel(body); });
     bool found = false;

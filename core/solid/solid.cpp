@@ -36,9 +36,11 @@ class WideCaps {
   }
 
   bool may_lie_on(uint32_t body, const Section& section) const {
+    // One that meets the face more steeply makes only an edge.
+    constexpr double kCosineOfSharpEdge = 0.85;
     const OrientedTree& tree = trees_[body];
     return tree.count() > 0 && tree.any_near(section.layer(-kLift, kLift), [&](uint32_t cap) {
-      return dot(tree.corners(cap).normal(), section.normal()) < 0;
+      return dot(unit(tree.corners(cap).normal()), section.normal()) < -kCosineOfSharpEdge;
     });
   }
 
@@ -149,7 +151,7 @@ class Sorter {
     // Behind a closed part's face is that part, unless it folds through itself or a cap lies on it.
     if (body == kNoBody || (face == kCapFace && body < first_added_) || front.faces_a_fold ||
         caps_.may_lie_on(body, section)) {
-      const Section back(corners, -1);
+      const Section back = section.other_side();
       Exposure behind = subtract_bodies(bodies_, back, {front.open}, body);
       if (is_more_than_an_edge(behind)) {
         const bool is_real =
