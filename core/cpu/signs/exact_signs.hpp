@@ -3,6 +3,8 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
+#include <vector>
 
 #include "core/cpu/signs/brick_windings.hpp"
 #include "core/cpu/signs/cap_sum.hpp"
@@ -17,7 +19,7 @@ class ExactSigner {
       : job_(job), brick_(brick), rounds_(job.caps, brick) {}
 
   // `may_settle` is false if the unclear samples' packets are known not to. `near` are any of the
-  // job's caps.
+  // quick sum's caps.
   SDFBAKE_SHARED void decide_unclear(bool may_settle, std::span<const CapSum::NearCap> near) {
     uint32_t wanted = 0;
     for (int packet = 0; packet < kBrickPackets; ++packet)
@@ -37,7 +39,7 @@ class ExactSigner {
  private:
   // What the brick settles on, or else each of some packets.
   SDFBAKE_SHARED SettleLanes::Results settle(uint32_t packets,
-                                             std::span<const CapSum::NearCap> near) const {
+                                             std::span<const CapSum::NearCap> near) {
     SettleLanes::Results results = SettleLanes::all_unsettled();
     // The brick has a lane that the packets leave free, or else a turn of its own.
     for (bool is_first = true;; is_first = false) {
@@ -47,15 +49,30 @@ class ExactSigner {
       const int spare = lowest_bit(~cells.live());
       const bool has_brick = spare < SettleLanes::kLanes;
       if (has_brick) offer({0, 0, 0}, kBrickSide, spare, cells);
-      for (const CapSum::NearCap cap : near) {
-        if (!cells.survives(job_.caps.caps[cap.index])) break;
-      }
-      const SettleLanes::Results found = cells.settle(job_.caps);
+      const SettleLanes::Results found = settle_lanes(cells, near);
       if (is_first) results = found;
       if (!has_brick) continue;
       if (found[spare].settled()) results.fill(found[spare]);
       return results;
     }
+  }
+
+  // A shortcut's near caps are not the job's, so those that weighed most in the last walk stand in.
+  SDFBAKE_SHARED SettleLanes::Results settle_lanes(SettleLanes& cells,
+                                                   std::span<const CapSum::NearCap> near) {
+    constexpr float kLeastShare = 0.02F;
+    const bool recalls = job_.shortcut_count > 0;
+    for (size_t i = 0; i < (recalls ? weighty_.size() : near.size()); ++i) {
+      if (!cells.survives(job_.caps.caps[recalls ? weighty_[i].second : near[i].index])) break;
+    }
+    if (cells.live() == 0) return SettleLanes::all_unsettled();
+    weighty_.clear();
+    const SettleLanes::Results results =
+        cells.settle(job_.caps, [&](uint32_t cap, float share) SDFBAKE_INLINE {
+          if (recalls && share > kLeastShare) weighty_.emplace_back(share, cap);
+        });
+    std::ranges::sort(weighty_, std::greater());
+    return results;
   }
 
   // Puts a cell of the brick in a lane, unless it plainly cannot settle.
@@ -92,6 +109,7 @@ class ExactSigner {
   const BakeJob& job_;
   BrickWindings& brick_;
   PacketRounds rounds_;
+  std::vector<std::pair<float, uint32_t>> weighty_;  // shares and caps
 };
 
 }  // namespace sdfbake

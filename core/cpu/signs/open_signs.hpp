@@ -20,8 +20,7 @@ class OpenSigner {
   SDFBAKE_SHARED explicit OpenSigner(const OpenStage& stage)
       : stage_(stage),
         job_(stage.job),
-        has_shortcut_(job_.shortcut_count > 0),
-        caps_(has_shortcut_ ? job_.shortcut_caps : job_.caps),
+        caps_(job_.shortcut_count > 0 ? job_.shortcut_caps : job_.caps),
         loose_(caps_, kLooseTolerance * fineness(0.1F), most_near()),
         tight_(caps_, kTightTolerance * fineness(0.5F), 4 * most_near()),
         terms_(caps_),
@@ -58,7 +57,6 @@ class OpenSigner {
     } else {
       judge_among_many_caps();
     }
-    if (has_shortcut_) near = {};
     if (!brick_.unclear.none()) exact_.decide_unclear(loose != nullptr, near);
     return finish(has_pairs, inside);
   }
@@ -169,7 +167,6 @@ class OpenSigner {
 
   const OpenStage& stage_;
   const BakeJob& job_;
-  bool has_shortcut_;
   const CapTreeView& caps_;  // of the quick sums
   NestedSums loose_, tight_;
   std::optional<float> around_;  // what the cube of eight bricks settled on

@@ -59,7 +59,12 @@ class SettleLanes {
 
   // Lanes without a cell are unsettled.
   SDFBAKE_SHARED Results settle(const CapTreeView& tree) {
-    if (live_ == 0) return results_;
+    return settle(tree, [](uint32_t /*cap*/, float /*share*/) {});
+  }
+
+  // Also calls weigh(cap, share) for each cap taken, with its share of what one cell may vary by.
+  template <class Weigh>
+  SDFBAKE_SHARED Results settle(const CapTreeView& tree, Weigh weigh) {
     uint32_t entered[33];  // the lanes that go into the node at each level
     entered[0] = live_;
     tree.shape.walk_leaves(
@@ -72,7 +77,7 @@ class SettleLanes {
         },
         [&](uint32_t begin, uint32_t end) SDFBAKE_INLINE {
           for (uint32_t i = begin; i < end; ++i)
-            add_cap(tree.caps[i], entered[tree.shape.depth + 1], near_[i - begin]);
+            weigh(i, add_cap(tree.caps[i], entered[tree.shape.depth + 1], near_[i - begin]));
           drop_hopeless();
         });
     for (uint32_t rest = live_; rest != 0; rest &= rest - 1) {
@@ -124,7 +129,8 @@ class SettleLanes {
            });
   }
 
-  SDFBAKE_SHARED void add_cap(Cap cap, uint32_t lanes, Sums& sums) const {
+  // Returns its share in the first of the lanes.
+  SDFBAKE_SHARED float add_cap(Cap cap, uint32_t lanes, Sums& sums) const {
     Sums terms;
     const uint32_t delicate = lanes_where([&](int i) SDFBAKE_INLINE {
       terms.set(i, hasty_ball_sum(cap, snapped_centre(i), radii_[i]));
@@ -139,6 +145,8 @@ class SettleLanes {
     };
 #pragma omp simd simdlen(8)
     for (int i = 0; i < kLanes; ++i) add(i);
+    const int lane = lowest_bit(lanes);
+    return radii_[lane] * terms.at(lane).gradient() / most_variations_[lane];
   }
 
   // The bound on the variation only grows.
