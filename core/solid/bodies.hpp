@@ -62,9 +62,9 @@ class Bodies {
   void find_touching(const Box<double>& box, Visit visit) const {
     boxes_.find_touching(outer_box(box), visit);
   }
+  using Numbers = boost::container::small_vector<uint32_t, 16>;
   // The bodies that may reach a section's plane. Those around its middle come first: they are the
   // likeliest to cover it.
-  using Numbers = boost::container::small_vector<uint32_t, 16>;
   Numbers near(const Section& section) const;
   Traces traces(uint32_t body, const Section& section) const;
   // Whether no body reaches into the section's plane over its triangle. It may miss that, but is
