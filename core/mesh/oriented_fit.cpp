@@ -94,9 +94,9 @@ struct Fitter {
       }
     } else {
       std::array<Bearing, 2> halves;
-      parallel_for(2, members.size() > 2048 ? 1 : 2, [&](size_t i) {
-        halves[i] = fit_below(2 * node + static_cast<uint32_t>(i), level + 1);
-      });
+      parallel_pair(
+          members.size() > 768, [&] { halves[0] = fit_below(2 * node, level + 1); },
+          [&] { halves[1] = fit_below(2 * node + 1, level + 1); });
       sum = halves[0];
       sum.add(halves[1]);
     }

@@ -1,10 +1,13 @@
 #include "core/plan/estimate.hpp"
 
+#include <array>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "core/geometry/packet.hpp"
 #include "core/geometry/search.hpp"
+#include "core/support/parallel.hpp"
 
 namespace sdfbake {
 namespace {
@@ -63,9 +66,10 @@ bool has_leaves(const CapTree& caps) {
 
 // How many caps and nodes a packet at a cap has to sum, until its error is within the slack.
 double terms_of_a_sum(const CapTree& caps) {
-  double total = 0;
-  for (size_t i = 0; i < kProbes; ++i) {
+  std::array<double, kProbes> totals = {};
+  parallel_for(kProbes, caps.caps.size() > 1024 ? 1 : kProbes, [&](size_t i) {
     const Vec3f place = probed_cap(caps, i).corners.a.as<float>() * (1.0F / kSnap);
+    double total = 0;
     for (float tolerance = kFirstTolerance, error = kFar; error > kSlack;
          tolerance *= kRefinement) {
       error = walk_caps(
@@ -73,8 +77,9 @@ double terms_of_a_sum(const CapTree& caps) {
           [&](const CapNode&, float) { total += 0.25; },
           [&](const Cap*, uint32_t count) { total += count; }, [] { return false; });
     }
-  }
-  return total / kProbes;
+    totals[i] = total;
+  });
+  return std::accumulate(totals.begin(), totals.end(), 0.0) / kProbes;
 }
 
 }  // namespace

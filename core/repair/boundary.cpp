@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <map>
-#include <unordered_map>
 
 #include "core/repair/holes.hpp"
 
@@ -127,28 +126,37 @@ std::vector<OpenEdge> boundary_of(Triangles triangles, const Edges& edges,
 
 std::vector<std::vector<uint32_t>> closing_loops(std::vector<OpenEdge> boundary) {
   std::sort(boundary.begin(), boundary.end());
+  // A vertex goes by the first of the edges that leave it.
+  std::vector<size_t> ends(boundary.size());
+  parallel_for(ends.size(), 512, [&](size_t i) {
+    ends[i] =
+        std::ranges::lower_bound(boundary, boundary[i].to, {}, &OpenEdge::from) - boundary.begin();
+  });
   struct Vertex {
-    size_t next_edge;
+    size_t edges_taken = 0;
     size_t place = SIZE_MAX;  // on the path being walked
   };
-  std::unordered_map<uint32_t, Vertex> vertices;
-  for (size_t i = 0; i < boundary.size(); ++i) vertices.try_emplace(boundary[i].from, Vertex{i});
+  std::vector<Vertex> vertices(boundary.size());
 
   std::vector<std::vector<uint32_t>> loops;
-  std::vector<uint32_t> path;
-  for (size_t start = 0; start < boundary.size(); ++start) {
-    uint32_t at = boundary[start].from;
-    if (vertices.at(at).next_edge > start) continue;
+  std::vector<size_t> path;
+  for (size_t start = 0, first = 0; start < boundary.size(); ++start) {
+    if (boundary[start].from != boundary[first].from) first = start;
+    if (first + vertices[first].edges_taken > start) continue;
+    size_t at = first;
     do {
-      Vertex& vertex = vertices.at(at);
+      Vertex& vertex = vertices[at];
       vertex.place = path.size();
       path.push_back(at);
-      at = boundary[vertex.next_edge++].to;
+      at = ends[at + vertex.edges_taken++];
       const size_t place = vertices.at(at).place;
       if (place == SIZE_MAX) continue;
-      loops.emplace_back(path.rbegin(), path.rend() - static_cast<ptrdiff_t>(place));
-      for (const uint32_t passed : loops.back()) vertices.at(passed).place = SIZE_MAX;
-      path.resize(place);
+      std::vector<uint32_t>& loop = loops.emplace_back();
+      loop.reserve(path.size() - place);
+      for (; path.size() > place; path.pop_back()) {
+        loop.push_back(boundary[path.back()].from);
+        vertices[path.back()].place = SIZE_MAX;
+      }
     } while (!path.empty());
   }
   return loops;
@@ -162,24 +170,28 @@ Closure close_mesh(Points points, Buffer<Triangle> triangles, const Edges& edges
   const auto loops = closing_loops(boundary_of(triangles, edges, loose));
   closure.holes += loops.size();
 
-  Caps caps;
-  for (const std::vector<uint32_t>& loop : loops) cap_by_halving(loop, true, caps);
-  if (!loose.empty())
-    closure.shortcut = find_shortcut(points, triangles, edges, patches, loose, caps);
-  const auto loop_caps = static_cast<ptrdiff_t>(caps.triangles.size());
-  size_t kept = triangles.size() - loose.size();
-  for (size_t i = 0; i < loose.size(); ++i) {
-    if (loose[i] == 0) {
-      triangles[kept++] = triangles[i];
-    } else {
+  Caps holes;
+  for (const std::vector<uint32_t>& loop : loops) cap_by_halving(loop, true, holes);
+  const auto build_tree = [&] {
+    Caps caps = holes;
+    for (size_t i = 0; i < loose.size(); ++i) {
+      if (loose[i] == 0) continue;
       caps.triangles.push_back(triangles[i].reversed());
       caps.rims.push_back(7);
     }
+    closure.caps = build_cap_tree(points, caps.triangles, caps.rims);
+  };
+  parallel_pair(!loose.empty() && holes.triangles.size() > 512, build_tree, [&] {
+    if (!loose.empty())
+      closure.shortcut = find_shortcut(points, triangles, edges, patches, loose, holes);
+  });
+  size_t kept = triangles.size() - loose.size();
+  for (size_t i = 0; i < loose.size(); ++i) {
+    if (loose[i] == 0) triangles[kept++] = triangles[i];
   }
   triangles.resize(kept);
-  triangles.insert(triangles.end(), caps.triangles.begin(), caps.triangles.begin() + loop_caps);
+  triangles.insert(triangles.end(), holes.triangles.begin(), holes.triangles.end());
   closure.closed = std::move(triangles);
-  closure.caps = build_cap_tree(points, caps.triangles, caps.rims);
   return closure;
 }
 

@@ -16,6 +16,7 @@ constexpr double kCrackAtVertex = 0.2;
 constexpr double kCrackAtEdge = 0.03;
 // The cap of least area takes time with the cube of a loop's length.
 constexpr size_t kLongestSearchedLoop = 160;
+constexpr size_t kChordLanes = 4;
 
 // The vertices of open edges, in rising order, and a tree over them.
 struct Rim {
@@ -124,35 +125,44 @@ std::vector<OpenEdge> zip_junctions(Points points, const std::vector<OpenEdge>& 
   return net_edges(std::move(pieces));
 }
 
-// For each two corners of a loop, the third that they have in the cap of least area.
+// For each chord of a loop, the third corner that it has in the cap of least area. The chord from
+// corner i to i + span is at span * (n + kChordLanes) + i, and its corner counts from i.
 std::vector<uint8_t> find_apexes(Points points, std::span<const uint32_t> loop) {
-  const size_t n = loop.size();
-  double places[3][kLongestSearchedLoop], totals[kLongestSearchedLoop];
+  const size_t n = loop.size(), row = n + kChordLanes;
+  double places[3][kLongestSearchedLoop + kChordLanes] = {};
   for (size_t i = 0; i < n; ++i) {
     for (int axis = 0; axis < 3; ++axis) places[axis][i] = points[loop[i]][axis];
   }
-  std::vector<double> areas(n * n);  // symmetric, so that both ends of a chord have a row
-  std::vector<uint8_t> apexes(n * n);
+  std::vector<double> areas(n * row);
+  std::vector<uint8_t> apexes(n * row);
   const auto at = [&](size_t i)
                       SDFBAKE_INLINE { return Vec3d{places[0][i], places[1][i], places[2][i]}; };
-  const auto cut = [&](size_t first, size_t last) SDFBAKE_INLINE {
-    const double* before = &areas[first * n];
-    const double* after = &areas[last * n];
-    const Vec3d from = at(first), to = at(last);
-    const auto add_up = [&](size_t apex) SDFBAKE_INLINE {
-      totals[apex] = before[apex] + after[apex] + length(Corners{from, at(apex), to}.normal());
-    };
+  // Some chords of one span together.
+  const auto cut = [&](size_t span, size_t first) SDFBAKE_INLINE {
+    double least[kChordLanes], best[kChordLanes];
+    std::fill_n(best, kChordLanes, 1);
+    std::fill_n(least, kChordLanes, HUGE_VAL);
+    for (size_t apex = 1; apex < span; ++apex) {
+      const double* before = &areas[apex * row + first];
+      const double* after = &areas[(span - apex) * row + first + apex];
+      const auto number = static_cast<double>(static_cast<int>(apex));
+      const auto try_apex = [&](size_t i) SDFBAKE_INLINE {
+        const Corners t = {at(first + i), at(first + i + apex), at(first + i + span)};
+        const double total = before[i] + after[i] + length(t.normal());
+        best[i] = greater(best[i], total < least[i] ? number : 0);
+        least[i] = lesser(least[i], total);
+      };
 #pragma omp simd
-    for (size_t apex = first + 1; apex < last; ++apex) add_up(apex);
-    double best = HUGE_VAL;
-#pragma omp simd reduction(min : best)
-    for (size_t apex = first + 1; apex < last; ++apex) best = lesser(best, totals[apex]);
-    areas[first * n + last] = areas[last * n + first] = best;
-    apexes[first * n + last] = std::find(totals + first + 1, totals + last - 1, best) - totals;
+      for (size_t i = 0; i < kChordLanes; ++i) try_apex(i);
+    }
+    for (size_t i = 0; i < kChordLanes; ++i) {
+      areas[span * row + first + i] = least[i];
+      apexes[span * row + first + i] = static_cast<uint8_t>(best[i]);
+    }
   };
   run_with_wide_vectors([&]() SDFBAKE_INLINE {
     for (size_t span = 2; span < n; ++span) {
-      for (size_t first = 0; first + span < n; ++first) cut(first, first + span);
+      for (size_t first = 0; first + span < n; first += kChordLanes) cut(span, first);
     }
   });
   return apexes;
@@ -167,7 +177,7 @@ void cap_with_least_area(Points points, std::span<const uint32_t> loop, std::spa
     const auto [first, last] = chords.back();
     chords.pop_back();
     if (last - first < 2) continue;
-    const size_t apex = apexes[first * n + last];
+    const size_t apex = first + apexes[(last - first) * (n + kChordLanes) + first];
     *next++ = {loop[first], loop[apex], loop[last]};
     chords.insert(chords.end(), {{first, apex}, {apex, last}});
   }

@@ -105,7 +105,7 @@ void merge_equal_points(Buffer<Vec3d>& points, std::span<Triangle> triangles) {
 
 uint64_t count_used(size_t points, Triangles triangles) {
   std::vector<uint8_t> used(points);
-  parallel_for(triangles.size(), 1 << 15, [&](size_t i) {
+  parallel_for(triangles.size(), 4 * kGrain, [&](size_t i) {
     for (int k = 0; k < 3; ++k) std::atomic_ref(used[triangles[i][k]]).store(1, kRelaxed);
   });
   return std::count(used.begin(), used.end(), 1);

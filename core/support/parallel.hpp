@@ -41,6 +41,13 @@ void parallel_for(size_t count, size_t grain, const Body& body) {
   });
 }
 
+// Calls both, side by side if that is worth a task. The caller takes the first, and does not help
+// with the second's loops: so the first should be the longer.
+template <class First, class Second>
+void parallel_pair(bool is_worth_it, const First& first, const Second& second) {
+  parallel_for(2, is_worth_it ? 1 : 2, [&](size_t i) { i == 0 ? first() : second(); });
+}
+
 // Returns body(begin, end) for each run of exactly `run` items, in order. The runs do not depend
 // on the thread count, so folding the results gives the same bits every time.
 template <class Body>
