@@ -82,6 +82,7 @@ class CpuBackend : public Backend {
   explicit CpuBackend(const CpuKernels& kernels) : kernels_(kernels) {}
 
   std::string name() const override { return "cpu"; }
+  bool runs_on_threads() const override { return true; }
 
   Computed compute(const Surface& surface, const Plan& plan) override {
     const Clustered clustered(make_host_job(surface, plan));

@@ -10,7 +10,7 @@ namespace sdfbake {
 namespace {
 
 // Lowers the samples of `brick` to those of `other`. The result's values go to `room`.
-Brick merged(const SparseField& field, const Brick& brick, const Brick& other, float*& room) {
+Brick merged(const SparseField& field, const Brick& brick, const Brick& other, float* room) {
   std::array<float, kBrickSamples> values, other_values;
   expand_values(field, {&brick, false}, values);
   expand_values(field, {&other, false}, other_values);
@@ -29,7 +29,6 @@ Brick merged(const SparseField& field, const Brick& brick, const Brick& other, f
   int32_t* face = result.faces = reinterpret_cast<int32_t*>(room);
   result.active.for_each(
       [&](int n) { *face++ = other_values[n] < values[n] ? other_faces[n] : faces[n]; });
-  room += result.active.count();
   return result;
 }
 
@@ -50,28 +49,42 @@ MergedBlock merge_block(const SparseField& first, const SparseField& second, Ind
   const Block none = {};
   const Block& a = ours.block != nullptr ? *ours.block : none;
   const Block& b = theirs.block != nullptr ? *theirs.block : none;
-  BlockMask either, both;
+  BlockMask either;
   for (int word = 0; word < BlockMask::kWords; ++word) {
     result.block.inside.words[word] = a.inside.words[word] | b.inside.words[word];
     either.words[word] = a.stored.words[word] | b.stored.words[word];
-    both.words[word] = a.stored.words[word] & b.stored.words[word];
   }
-  result.values = std::make_shared<Buffer<float>>(size_t{kBrickSamples} * both.count() *
-                                                  (first.has_faces ? 2 : 1));
-  float* room = result.values->data();
+  struct Source {
+    int number;
+    const Brick *a, *b;
+  };
+  std::vector<Source> sources, shared;
   const Brick* next_a = first.bricks.data() + a.first_brick;
   const Brick* next_b = second.bricks.data() + b.first_brick;
   either.for_each([&](int number) {
-    const Brick* from_a = a.stored[number] ? next_a++ : nullptr;
-    const Brick* from_b = b.stored[number] ? next_b++ : nullptr;
+    const Source source = {number, a.stored[number] ? next_a++ : nullptr,
+                           b.stored[number] ? next_b++ : nullptr};
     if (result.block.inside[number]) return;
-    const Brick brick = from_a == nullptr   ? *from_b
-                        : from_b == nullptr ? *from_a
-                                            : merged(first, *from_a, *from_b, room);
-    if (brick.active.none() && brick.inside.all()) return result.block.inside.set(number);
+    sources.push_back(source);
+    if (source.a != nullptr && source.b != nullptr) shared.push_back(source);
+  });
+  const size_t room = size_t{kBrickSamples} * (first.has_faces ? 2 : 1);
+  result.values = std::make_shared<Buffer<float>>(room * shared.size());
+  Buffer<Brick> lowered(shared.size());
+  parallel_for(shared.size(), 32, [&](size_t i) {
+    lowered[i] = merged(first, *shared[i].a, *shared[i].b, result.values->data() + i * room);
+  });
+  result.bricks.reserve(sources.size());
+  for (size_t next = 0; const auto [number, from_a, from_b] : sources) {
+    const Brick& brick =
+        from_a == nullptr ? *from_b : (from_b == nullptr ? *from_a : lowered[next++]);
+    if (brick.active.none() && brick.inside.all()) {
+      result.block.inside.set(number);
+      continue;
+    }
     result.block.stored.set(number);
     result.bricks.push_back(brick);
-  });
+  }
   return result;
 }
 
@@ -93,6 +106,7 @@ SparseField minimum_of(SparseField first, SparseField second) {
   static_cast<FieldLayout&>(field) = first;
   field.storage = std::move(first.storage);
   std::ranges::move(second.storage, std::back_inserter(field.storage));
+  field.bricks.reserve(first.bricks.size() + second.bricks.size());
   for (MergedBlock& each : blocks) {
     if (each.block.inside.all()) {
       field.solid_blocks.push_back(each.block.first);

@@ -37,6 +37,10 @@ SDFBAKE_SHARED double slack_for(double radius, Vec3d place, Vec3d extent) {
   return 1e-6 * (radius + length(place) + length(extent)) + 1e-8;
 }
 
+// Of the triangles that have to pass, to the box's w.
+enum class Facing { kAnyWay, kAgainst };
+
+template <Facing Wanted>
 class FlatTest {
  public:
   SDFBAKE_SHARED FlatTest(const OrientedBox<double>& box, Vec3d origin, double radius)
@@ -44,7 +48,8 @@ class FlatTest {
         u_(box.u.as<float>()),
         v_(box.v.as<float>()),
         w_(box.w.as<float>()),
-        half_((box.half + slack_for(radius, box.centre - origin, box.half)).as<float>()) {}
+        slack_(static_cast<float>(slack_for(radius, box.centre - origin, box.half))),
+        half_(box.half.as<float>() + slack_) {}
 
   // The two boxes' own axes, but for the lane's longest, are tried as separating ones.
   SDFBAKE_SHARED uint32_t boxes(const BoxLanes& lanes) const {
@@ -69,7 +74,11 @@ class FlatTest {
       const Vec3f b = turned(lanes.b[i] - centre_);
       const Vec3f c = turned(lanes.c[i] - centre_);
       const Vec3f apart = greater(lesser(a, lesser(b, c)), greater(a, greater(b, c)) * -1.0F);
-      return (largest(apart - half_) <= 0) & (lanes.numbers[i] != TriangleLanes::kNone);
+      const Vec3f ab = b - a, ac = c - a;
+      const float extent = std::abs(ab.x) + std::abs(ab.y) + std::abs(ac.x) + std::abs(ac.y);
+      const bool may_face = Wanted == Facing::kAnyWay ||
+                            ab.x * ac.y - ab.y * ac.x <= 2 * slack_ * (extent + 4 * slack_);
+      return (largest(apart - half_) <= 0) & may_face & (lanes.numbers[i] != TriangleLanes::kNone);
     });
   }
 
@@ -78,7 +87,9 @@ class FlatTest {
     return {fused_dot(a, u_), fused_dot(a, v_), fused_dot(a, w_)};
   }
 
-  Vec3f centre_, u_, v_, w_, half_;
+  Vec3f centre_, u_, v_, w_;
+  float slack_;
+  Vec3f half_;
 };
 
 // For the points from + t * run, with t from 0 to `until`.

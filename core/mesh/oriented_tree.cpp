@@ -1,7 +1,5 @@
 #include "core/mesh/oriented_tree.hpp"
 
-#include <array>
-#include <bit>
 #include <numeric>
 #include <utility>
 
@@ -28,11 +26,7 @@ class Passed {
 
   // `lanes` has a bit for each, and lane 0 has the number `first`.
   SDFBAKE_SHARED void add(uint32_t lanes, uint32_t first) {
-    uint32_t* __restrict next = numbers_ + count_;
-    const uint32_t places = kPlacesOfBits[lanes];
-#pragma omp simd simdlen(8)
-    for (uint32_t i = 0; i < kLanes; ++i) next[i] = first + (places >> 4 * i & 0xF);
-    count_ += count_bits(lanes);
+    count_ += list_bits(lanes, first, numbers_ + count_);
   }
 
   SDFBAKE_SHARED std::span<const uint32_t> all() const { return {numbers_, count_}; }
@@ -42,14 +36,6 @@ class Passed {
   }
 
  private:
-  // For each byte, where its bits are, in four bits each.
-  static constexpr auto kPlacesOfBits = [] {
-    std::array<uint32_t, 256> places = {};
-    for (uint32_t byte = 1; byte < places.size(); ++byte)
-      places[byte] = places[byte & (byte - 1)] << 4 | std::countr_zero(byte);
-    return places;
-  }();
-
   uint32_t numbers_[kTogether * kLanes];
   size_t count_, taken_;
 };
@@ -197,14 +183,25 @@ SDFBAKE_SHARED void OrientedTree::walk_in_order(Test& test, Visit visit) const {
   }
 }
 
-bool OrientedTree::any_near(const OrientedBox<double>& flat,
-                            FunctionRef<bool(uint32_t)> holds) const {
+template <class Test>
+bool OrientedTree::any_passes(const OrientedBox<double>& flat,
+                              FunctionRef<bool(uint32_t)> holds) const {
   bool found = false;
   run_with_wide_vectors([&]() SDFBAKE_INLINE {
-    const FlatTest test(flat, box_.centre(), radius_);
+    const Test test(flat, box_.centre(), radius_);
     found = walk(test, holds);
   });
   return found;
+}
+
+bool OrientedTree::any_near(const OrientedBox<double>& flat,
+                            FunctionRef<bool(uint32_t)> holds) const {
+  return any_passes<FlatTest<Facing::kAnyWay>>(flat, holds);
+}
+
+bool OrientedTree::any_against(const OrientedBox<double>& flat,
+                               FunctionRef<bool(uint32_t)> holds) const {
+  return any_passes<FlatTest<Facing::kAgainst>>(flat, holds);
 }
 
 void OrientedTree::cast(const Ray& ray, FunctionRef<void(const Hit&)> visit) const {

@@ -51,6 +51,8 @@ class OrientedTree {
   // Whether something holds for any of the triangles that may meet a flat box: w is its thin axis.
   // They are asked in an order that is the tree's own.
   bool any_near(const OrientedBox<double>& flat, FunctionRef<bool(uint32_t)> holds) const;
+  // The same, but it may leave out those that face the way of w.
+  bool any_against(const OrientedBox<double>& flat, FunctionRef<bool(uint32_t)> holds) const;
 
   // Calls visit(hit) for each triangle that the ray meets, in no order.
   void cast(const Ray& ray, FunctionRef<void(const Hit&)> visit) const;
@@ -68,6 +70,8 @@ class OrientedTree {
   void fill_leaf(size_t leaf, std::span<const uint32_t> members);
   uint32_t first_child(uint32_t node) const;
   uint32_t used_lanes(uint32_t node) const;
+  template <class Test>
+  bool any_passes(const OrientedBox<double>& flat, FunctionRef<bool(uint32_t)> holds) const;
   template <class Test, class Visit>
   bool walk(const Test& test, Visit visit) const;
   template <class Test, class Visit>

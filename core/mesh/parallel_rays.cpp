@@ -1,8 +1,7 @@
 #include "core/mesh/parallel_rays.hpp"
 
-#include <algorithm>
+#include <bit>
 #include <numeric>
-#include <utility>
 
 #include "core/mesh/section.hpp"
 
@@ -11,20 +10,39 @@ namespace {
 
 // More than floats round by: in cells, and in runs.
 constexpr double kMargin = 1e-3;
-constexpr double kDepthMargin = 1e-6;
+constexpr double kDepthMargin = 2e-6;
+constexpr auto kSurelyWithin = static_cast<float>(2 * kMargin);
+constexpr uint64_t kSignBits = 0x8000000080000000;  // of two floats
 // Where more triangles than this are in line, the tree is quicker.
 constexpr uint32_t kMostInACell = 256;
 
-float with_margin(double depth, double sign) {
-  return static_cast<float>(depth + sign * kDepthMargin * (1 + std::abs(depth)));
-}
+// Bounds on where one ray first meets a front, and a back.
+class Hits {
+ public:
+  // What a ray may only graze may show it either side.
+  void add(bool is_back, bool is_sure, float nearest, float furthest) {
+    const float if_sure[] = {kNever, furthest}, if_unsure[] = {nearest, kNever};
+    lower(latest_[is_back ? 1 : 0], if_sure[is_sure ? 1 : 0]);
+    lower(earliest_[is_back ? 1 : 0], nearest);
+    lower(earliest_[is_back ? 0 : 1], if_unsure[is_sure ? 1 : 0]);
+  }
+
+  bool is_back_first() const { return latest_[1] < earliest_[0]; }
+  bool is_plain() const {
+    return static_cast<bool>(is_back_first() | (latest_[0] < earliest_[1]) |
+                             (earliest_[1] == kNever));
+  }
+
+ private:
+  static constexpr float kNever = 1e30F;
+  static void lower(float& bound, float value) { bound = lesser(bound, value); }
+
+  float earliest_[2] = {kNever, kNever}, latest_[2] = {kNever, kNever};
+};
 
 }  // namespace
 
-ParallelRays::Shadow::Shadow(const Corners& seen, uint32_t number)
-    : nearest(with_margin(seen.box().low.z, -1)),
-      furthest(with_margin(seen.box().high.z, 1)),
-      triangle(number) {
+ParallelRays::Shadow::Shadow(const Corners& seen) {
   const Vec3d corners[] = {seen.a, seen.b, seen.c, seen.a, seen.b};
   for (int k = 0; k < 3; ++k) {
     const Vec2 from = {corners[k].x, corners[k].y};
@@ -36,11 +54,27 @@ ParallelRays::Shadow::Shadow(const Corners& seen, uint32_t number)
     per_y[k] = static_cast<float>(along.x);
     at_origin[k] = static_cast<float>(kMargin - cross(along, from));
   }
+  const Vec3d normal = seen.normal();
+  const Box<double> box = seen.box();
+  shows_back = normal.z > 0;
+  // Seen nearly edge on, it is better bounded by its box than by its plane.
+  const double rise = kMargin * (std::abs(normal.x) + std::abs(normal.y));
+  const bool is_steep = 2 * rise >= std::abs(normal.z) * (box.high.z - box.low.z);
+  const Vec3d slope = normal * (is_steep ? 0 : -1 / normal.z);
+  const double play = kDepthMargin + kMargin * (std::abs(slope.x) + std::abs(slope.y));
+  per_x[3] = static_cast<float>(slope.x);
+  per_y[3] = static_cast<float>(slope.y);
+  at_origin[3] = static_cast<float>(play + (is_steep ? box.high.z : -dot(slope, seen.a)));
+  thickness = static_cast<float>(2 * play + (is_steep ? box.high.z - box.low.z : 0));
 }
 
-inline bool ParallelRays::Shadow::may_meet(Vec3f from) const {
-  const Vec3f within = per_x * from.x + per_y * from.y + at_origin;
-  return lesser(lesser(within.x, within.y), lesser(within.z, furthest - from.z)) >= 0;
+inline std::array<float, 4> ParallelRays::Shadow::from(Vec3f point) const {
+  static constexpr float kPerZ[] = {0, 0, 0, -1};
+  std::array<float, 4> found;
+#pragma omp simd
+  for (int k = 0; k < 4; ++k)
+    found[k] = per_x[k] * point.x + per_y[k] * point.y + (kPerZ[k] * point.z + at_origin[k]);
+  return found;
 }
 
 ParallelRays::ParallelRays(const OrientedTree& tree, Vec3d run)
@@ -48,16 +82,18 @@ ParallelRays::ParallelRays(const OrientedTree& tree, Vec3d run)
   axes_[0] = unit(cross(run, std::abs(run.x) < std::abs(run.y) ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0}));
   axes_[1] = unit(cross(run, axes_[0]));
   axes_[2] = run * (1 / dot(run, run));
-  choose_cells();
+  Buffer<Corners> all(tree.count());
+  for (uint32_t i = 0; i < tree.count(); ++i) {
+    const Corners t = tree.corners(i);
+    all[i] = {seen(t.a), seen(t.b), seen(t.c)};
+  }
+  choose_cells(all);
 
-  Buffer<std::pair<float, uint32_t>> order(tree.count());
-  for (uint32_t i = 0; i < tree.count(); ++i) order[i] = {with_margin(seen(i).box().low.z, -1), i};
-  std::ranges::sort(order, {}, [](const auto& each) { return each.first; });
   Buffer<Stretch> stretches;
-  for (size_t i = 0; i < order.size(); ++i) {
-    const Corners t = seen(order[i].second);
-    shadows_[i] = Shadow(t, order[i].second);
-    add_stretches(t.box(), static_cast<uint16_t>(i), stretches);
+  stretches.reserve(8 * all.size());
+  for (size_t i = 0; i < all.size(); ++i) {
+    shadows_[i] = Shadow(all[i]);
+    add_stretches(all[i].box(), static_cast<uint16_t>(i), stretches);
   }
 
   // Summed once, these changes give each cell's count, and summed again its end.
@@ -81,18 +117,12 @@ Vec3d ParallelRays::seen(Vec3d point) const {
   return {dot(offset, axes_[0]), dot(offset, axes_[1]), dot(offset, axes_[2])};
 }
 
-Corners ParallelRays::seen(uint32_t triangle) const {
-  const Corners t = tree_->corners(triangle);
-  return {seen(t.a), seen(t.b), seen(t.c)};
-}
-
-// The finest grid in which a triangle has about sixteen cells.
-void ParallelRays::choose_cells() {
+// The finest grid in which a triangle has about sixteen cells. They are then seen in those.
+void ParallelRays::choose_cells(std::span<Corners> seen) {
   Box<double> all = Box<double>::none();
   double area = 0;
   Vec3d extents = {0, 0, 0};
-  for (uint32_t i = 0; i < tree_->count(); ++i) {
-    const Corners t = seen(i);
+  for (const Corners& t : seen) {
     all = all.with(t.box());
     area += std::abs(t.normal().z) / 2;
     extents = extents + (t.box().high - t.box().low);
@@ -106,8 +136,13 @@ void ParallelRays::choose_cells() {
   side_ = static_cast<int>(std::sqrt(most / 4));
   while (side_ > 1 && members(side_) > most) side_ = side_ * 3 / 4;
   origin_ = origin_ + axes_[0] * all.low.x + axes_[1] * all.low.y;
-  axes_[0] = axes_[0] * (side_ / size.x);
-  axes_[1] = axes_[1] * (side_ / size.y);
+  const Vec2 scale = {side_ / size.x, side_ / size.y};
+  axes_[0] = axes_[0] * scale.x;
+  axes_[1] = axes_[1] * scale.y;
+  const auto in_cells = [&](Vec3d p) {
+    return Vec3d{(p.x - all.low.x) * scale.x, (p.y - all.low.y) * scale.y, p.z};
+  };
+  for (Corners& t : seen) t = {in_cells(t.a), in_cells(t.b), in_cells(t.c)};
 }
 
 void ParallelRays::add_stretches(const Box<double>& box, uint16_t shadow,
@@ -140,42 +175,47 @@ std::span<const uint16_t> ParallelRays::members_at(Vec3d seen_point) const {
 }
 
 // Each step is a loop of its own, in which no load depends on the one before.
-void ParallelRays::first_hits(std::span<const Vec3d> starts, Hit* hits) const {
-  Vec3d places[kMostRays];
+uint32_t ParallelRays::meet_backs(std::span<const Vec3d> starts) const {
+  Vec3f places[kMostRays];
   std::span<const uint16_t> members[kMostRays];
   for (size_t ray = 0; ray < starts.size(); ++ray) {
-    places[ray] = seen(starts[ray]);
-    members[ray] = members_at(places[ray]);
+    const Vec3d place = seen(starts[ray]);
+    places[ray] = place.as<float>();
+    members[ray] = members_at(place);
     __builtin_prefetch(members[ray].data());
-    hits[ray] = {HUGE_VAL, false, 0};
   }
   struct Candidate {
     uint16_t ray, shadow;
   };
   Candidate candidates[kMostRays * kMostInACell];
-  Vec3f rough_places[kMostRays];
   size_t count = 0;
   for (size_t ray = 0; ray < starts.size(); ++ray) {
-    rough_places[ray] = places[ray].as<float>();
-    if (members[ray].size() > kMostInACell) {
-      hits[ray] = tree_->first_hit({starts[ray], run_});
-      continue;
-    }
+    if (members[ray].size() > kMostInACell) continue;
+    const Vec3f place = places[ray];
     for (const uint16_t shadow : members[ray]) {
-      candidates[count++] = {static_cast<uint16_t>(ray), shadow};
-      __builtin_prefetch(&shadows_[shadow]);
+      candidates[count] = {static_cast<uint16_t>(ray), shadow};
+      const auto halves = std::bit_cast<std::array<uint64_t, 2>>(shadows_[shadow].from(place));
+      count += ((halves[0] | halves[1]) & kSignBits) == 0 ? 1 : 0;
     }
   }
-  uint8_t passes[std::size(candidates)];
-  for (size_t i = 0; i < count; ++i)
-    passes[i] = shadows_[candidates[i].shadow].may_meet(rough_places[candidates[i].ray]) ? 1 : 0;
-  size_t kept = 0;
-  for (size_t i = 0; i < count; kept += passes[i++]) candidates[kept] = candidates[i];
-  for (const auto [ray, shadow] : std::span(candidates, kept)) {
-    if (shadows_[shadow].nearest - places[ray].z > hits[ray].t) continue;
-    const Hit hit = tree_->meet({starts[ray], run_}, shadows_[shadow].triangle);
-    if (hit.is_before(hits[ray])) hits[ray] = hit;
+  Hits hits[kMostRays];
+  for (const auto [ray, number] : std::span(candidates, count)) {
+    const Shadow& shadow = shadows_[number];
+    const auto [a, b, c, furthest] = shadow.from(places[ray]);
+    const float nearest = furthest - shadow.thickness;
+    const bool is_sure = lesser(lesser(a, b), lesser(c, nearest + kSurelyWithin)) > kSurelyWithin;
+    hits[ray].add(shadow.shows_back, is_sure, nearest, furthest);
   }
+  uint32_t backs = 0;
+  for (size_t ray = 0; ray < starts.size(); ++ray) {
+    bool is_back = hits[ray].is_back_first();
+    if (!hits[ray].is_plain() || members[ray].size() > kMostInACell) {
+      const Hit hit = tree_->first_hit({starts[ray], run_});
+      is_back = hit.t <= 1 && hit.from_behind;
+    }
+    backs |= static_cast<uint32_t>(is_back) << ray;
+  }
+  return backs;
 }
 
 }  // namespace sdfbake

@@ -1,12 +1,15 @@
-// First hits of many rays that run the same way. Seen along them the triangles fall into the cells
-// of a grid, and a ray is a point in one cell.
+// Which side of a surface many rays meet first, if they run the same way. Seen along them the
+// triangles fall into the cells of a grid, and a ray is a point in one cell.
 #pragma once
+
+#include <array>
 
 #include "core/mesh/oriented_tree.hpp"
 
 namespace sdfbake {
 
-// It refers to the tree, and gives the same hits as that.
+// It refers to the tree, and gives the same answers as its first_hit. The rays have to end beyond
+// it.
 class ParallelRays {
  public:
   // The tree may have no more. This keeps a grid to under a megabyte.
@@ -16,19 +19,22 @@ class ParallelRays {
   ParallelRays() = default;
   ParallelRays(const OrientedTree& tree, Vec3d run);
 
-  // For up to kMostRays together, since a lone ray spends its time waiting for memory.
-  void first_hits(std::span<const Vec3d> starts, Hit* hits) const;
+  // A bit for each ray whose first hit is from behind. For up to kMostRays together, since a lone
+  // ray spends its time waiting for memory.
+  uint32_t meet_backs(std::span<const Vec3d> starts) const;
 
  private:
   // A triangle as the rays see it, a little larger than it is.
-  struct Shadow {
-    Vec3f per_x, per_y, at_origin;  // how far a point is within each edge, in cells
-    float nearest, furthest;        // along the rays, in runs
-    uint32_t triangle;
+  struct alignas(64) Shadow {
+    // How far a point is within each edge, in cells, and then the most depth that it has there.
+    float per_x[4], per_y[4], at_origin[4];
+    float thickness;  // it is at most so much nearer
+    bool shows_back;
 
     Shadow() = default;
-    Shadow(const Corners& seen, uint32_t number);
-    bool may_meet(Vec3f from) const;
+    explicit Shadow(const Corners& seen);
+    // Those four, with the depth counted from the point. None is negative if its ray meets it.
+    std::array<float, 4> from(Vec3f point) const;
   };
   // Cells that follow each other, and a shadow that reaches into them.
   struct Stretch {
@@ -37,9 +43,8 @@ class ParallelRays {
 
   // x and y count cells, and z is a depth.
   Vec3d seen(Vec3d point) const;
-  Corners seen(uint32_t triangle) const;
   std::span<const uint16_t> members_at(Vec3d seen_point) const;
-  void choose_cells();
+  void choose_cells(std::span<Corners> seen);
   void add_stretches(const Box<double>& box, uint16_t shadow, Buffer<Stretch>& stretches) const;
 
   const OrientedTree* tree_ = nullptr;
@@ -47,9 +52,9 @@ class ParallelRays {
   Vec3d origin_ = {};
   Vec3d axes_[3] = {};
   int side_ = 0;
-  Buffer<Shadow> shadows_;    // the nearest first
+  Buffer<Shadow> shadows_;    // for each triangle
   Buffer<uint32_t> starts_;   // for each cell, and one more
-  Buffer<uint16_t> members_;  // each cell's shadows, in their order
+  Buffer<uint16_t> members_;  // each cell's shadows
 };
 
 }  // namespace sdfbake

@@ -169,7 +169,11 @@ Section::Section(const Corners& triangle, int side) : side_(side) {
 
 OrientedBox<double> Section::layer(double low, double high) const {
   const Vec2 half = (high_ - low_) * 0.5;
-  return {at(low_ + half, (low + high) / 2), u_, v_, w_, {half.x, half.y, (high - low) / 2}};
+  return {at(low_ + half, (low + high) / 2),
+          u_,
+          v_ * side_,
+          normal(),
+          {half.x, half.y, (high - low) / 2}};
 }
 
 Box<double> Section::box() const {
@@ -206,6 +210,16 @@ std::optional<Trace> Section::trace(const Corners& other) const {
   const Trace found = {crossing(side_ < 0), crossing(side_ > 0)};
   if (!may_overlap(found.from, found.to, found.to)) return {};
   return found;
+}
+
+bool Section::is_missed_by(const Trace& trace) const {
+  const auto is_beyond = [&](Vec2 from, Vec2 to) {
+    const Vec2 edge = to - from;
+    return greater(cross(edge, trace.from - from), cross(edge, trace.to - from)) <
+           -kOnLine * high_.x;
+  };
+  return static_cast<bool>(is_beyond(outline_[1], outline_[2]) |
+                           is_beyond(outline_[2], outline_[0]));
 }
 
 bool Section::is_touched_by(const Corners& other) const {

@@ -77,12 +77,14 @@ class Section {
   Vec3d at(Vec2 point, double height = 0) const {
     return origin_ + u_ * point.x + v_ * point.y + w_ * (side_ * height);
   }
-  // Around the triangle, between two heights.
+  // Around the triangle, between two heights. Its w is the normal.
   OrientedBox<double> layer(double low, double high) const;
   Box<double> box() const;
 
   // The trace of another triangle, unless it plainly misses the outline.
   std::optional<Trace> trace(const Corners& other) const;
+  // Whether a trace that `trace` gave passes beside the outline after all.
+  bool is_missed_by(const Trace& trace) const;
   // Whether another triangle faces this one from less than kLift away.
   bool is_touched_by(const Corners& other) const;
 

@@ -35,6 +35,8 @@ class Backend {
   // Several threads may call this at once. Throws a machine Error or std::bad_alloc.
   virtual Computed compute(const Surface& surface, const Plan& plan) = 0;
   virtual std::unique_ptr<Answerer> load(const QuerySurface& surface) = 0;
+  // Whether its work is loops on the host's threads, between which those wait.
+  virtual bool runs_on_threads() const { return false; }
   // Whether a failure has left it unable to do any more work.
   virtual bool is_lost() const { return false; }
 };

@@ -90,8 +90,8 @@ Bodies::Numbers Bodies::near(const Section& section) const {
 Traces Bodies::traces(uint32_t body, const Section& section) const {
   boost::container::small_vector<std::pair<uint32_t, Trace>, 64> found;
   trees_[body].any_near(section.layer(kLift, kLift), [&](uint32_t triangle) {
-    if (const auto trace = section.trace(trees_[body].corners(triangle)))
-      found.emplace_back(triangle, *trace);
+    const std::optional<Trace> trace = section.trace(trees_[body].corners(triangle));
+    if (trace && !section.is_missed_by(*trace)) found.emplace_back(triangle, *trace);
     return false;
   });
   // Where the cuts fall depends on their order, and hashes should not depend on the tree's.
@@ -115,7 +115,7 @@ bool Bodies::is_uncut(const Section& section) const {
 }
 
 bool Bodies::touches(uint32_t body, const Section& section) const {
-  return trees_[body].any_near(section.layer(-kLift / 2, kLift), [&](uint32_t triangle) {
+  return trees_[body].any_against(section.layer(-kLift / 2, kLift), [&](uint32_t triangle) {
     return section.is_touched_by(trees_[body].corners(triangle));
   });
 }

@@ -15,6 +15,22 @@ namespace {
 Vec3i corner_offset(int corner) { return {corner >> 2, corner >> 1 & 1, corner & 1}; }
 Vec3i axis_step(int axis) { return corner_offset(4 >> axis); }
 
+// By the corners of a cell that are inside, a bit for each side through which the boundary leaves
+// it: low x, high x, low y and so on. A cell that is wholly inside moves on along x, until it meets
+// the boundary.
+constexpr auto kWaysOn = [] {
+  std::array<uint8_t, 256> ways = {};
+  for (int corners = 0; corners < 256; ++corners) {
+    for (int side = 0; const int own : {0x0F, 0xF0, 0x33, 0xCC, 0x55, 0xAA})
+      ways[corners] |= static_cast<int>((corners & own) != 0 && (corners & own) != own) << side++;
+  }
+  ways[0xFF] = 2;
+  return ways;
+}();
+
+// It orders cells as their coordinates do.
+int64_t key_of(Vec3i cell) { return (int64_t{cell.x} << 42) + (int64_t{cell.y} << 21) + cell.z; }
+
 using CornerFlags = std::array<uint8_t*, 8>;
 
 // A few flags for each node of a lattice, kept by the brick.
@@ -63,37 +79,37 @@ class Contour {
       const Vec3d place = (seed.point - kShift) * (1 / spacing_);
       wave.push_back({round_down(place.x), round_down(place.y), round_down(place.z)});
     }
-    // A cell that is wholly inside moves on along x, until it meets the boundary.
-    while (!wave.empty()) {
-      std::erase_if(wave, [&](Vec3i cell) { return !raise(flags_[cell], kCellIsSeen); });
+    for (size_t count = 0; !wave.empty(); count = 0) {
+      for (const Vec3i cell : wave) {
+        wave[count] = cell;
+        count += raise(flags_[cell], kCellIsSeen) ? 1 : 0;
+      }
+      wave.resize(count);
       const std::vector<CornerFlags> judged = judge_corners(wave);
-      std::vector<Vec3i> next;
+      std::vector<Vec3i> next(6 * wave.size() + 1);
+      count = 0;
       for (size_t i = 0; i < wave.size(); ++i) {
-        const Vec3i cell = wave[i];
         const int corners = corners_inside(judged[i]);
-        if (corners == 0xFF) next.push_back(cell + axis_step(0));
-        if (corners == 0xFF || corners == 0) continue;
-        cells_.emplace_back(cell, corners);
-        for (int axis = 0; axis < 3; ++axis) {
-          const int low = std::array{0x0F, 0x33, 0x55}[axis];
-          const auto is_mixed = [&](int side) {
-            return (corners & side) != 0 && (corners & side) != side;
-          };
-          if (is_mixed(low)) next.push_back(cell - axis_step(axis));
-          if (is_mixed(0xFF ^ low)) next.push_back(cell + axis_step(axis));
+        if (corners != 0xFF && corners != 0) cells_.push_back({key_of(wave[i]), wave[i], corners});
+        SDFBAKE_UNROLL
+        for (int side = 0; side < 6; ++side) {
+          next[count] = wave[i] + axis_step(side / 2) * (side % 2 * 2 - 1);
+          count += kWaysOn[corners] >> side & 1;
         }
       }
+      next.resize(count);
       wave = std::move(next);
     }
   }
 
   // A vertex for each cell on the boundary, and a quad for each edge that crosses it.
   void mesh(Buffer<Vec3d>& points, Groups& body) {
-    std::sort(cells_.begin(), cells_.end());
+    std::ranges::sort(cells_, {}, &Cell::key);
     Buffer<Edge> edges;
+    edges.reserve(cells_.size() * 5 / 4);
     for (uint32_t i = 0; i < cells_.size(); ++i) {
       for (int axis = 0; axis < 3; ++axis) {
-        const int corners = cells_[i].second;
+        const int corners = cells_[i].corners;
         if ((corners & 1) != (corners >> (4 >> axis) & 1)) edges.push_back({i, axis, {}});
       }
     }
@@ -105,7 +121,7 @@ class Contour {
     Buffer<std::array<uint32_t, 7 * 3>> edges_of(cells_.size());
     parallel_for(edges.size(), 64, [&](size_t i) {
       Edge& edge = edges[i];
-      const auto [cell, corners] = cells_[edge.cell];
+      const auto [key, cell, corners] = cells_[edge.cell];
       const Vec3i ends[] = {cell, cell + axis_step(edge.axis)};
       edge.boundary =
           sheets_.boundary_between(position(ends[corners & 1]), position(ends[1 - (corners & 1)]));
@@ -125,7 +141,7 @@ class Contour {
     // The sheets refer to the points, so this comes after the last ray.
     points.resize(first_vertex + cells_.size());
     parallel_for(cells_.size(), 256, [&](size_t i) {
-      const auto [cell, corners] = cells_[i];
+      const auto [key, cell, corners] = cells_[i];
       Crossings crossings;
       for (int n = 0; n < 7 * 3; ++n) {
         const int low = n / 3, high = low | 4 >> n % 3;
@@ -139,6 +155,11 @@ class Contour {
  private:
   enum Flag : uint8_t { kIsJudged = 1, kIsInside = 2, kCellIsSeen = 4 };
 
+  struct Cell {
+    int64_t key;
+    Vec3i node;
+    int corners;  // a bit for each that is inside
+  };
   // From a cell's lowest node.
   struct Edge {
     uint32_t cell;
@@ -185,9 +206,7 @@ class Contour {
   }
 
   size_t number_of(Vec3i cell) const {
-    return std::partition_point(cells_.begin(), cells_.end(),
-                                [&](const auto& other) { return other.first < cell; }) -
-           cells_.begin();
+    return std::ranges::lower_bound(cells_, key_of(cell), {}, &Cell::key) - cells_.begin();
   }
 
   Vec3d vertex_of(Vec3i cell, const Crossings& crossings) const {
@@ -208,8 +227,7 @@ class Contour {
   SheetBacks& sheets_;
   double spacing_;
   NodeFlags flags_;
-  // On the boundary, with a bit for each corner that is inside.
-  Buffer<std::pair<Vec3i, int>> cells_;
+  Buffer<Cell> cells_;  // on the boundary
 };
 
 }  // namespace

@@ -91,6 +91,24 @@ void weld_in_cells(Points points, Numbered& mesh, double shift) {
   mesh.triangles = weld(cells, mesh.triangles);
 }
 
+// Most polygons share their lowest and their highest corner with no other.
+void drop_unmatched(Triangles triangles, std::vector<std::vector<uint32_t>>& polygons) {
+  const auto ends_of = [&](const std::vector<uint32_t>& polygon) {
+    uint32_t low = UINT32_MAX, high = 0;
+    for (const uint32_t i : polygon) {
+      low = std::min({low, triangles[i].a, triangles[i].b, triangles[i].c});
+      high = std::max({high, triangles[i].a, triangles[i].b, triangles[i].c});
+    }
+    return uint64_t{low} << 32 | high;
+  };
+  std::vector<uint64_t> ends(polygons.size());
+  std::ranges::transform(polygons, ends.begin(), ends_of);
+  std::ranges::sort(ends);
+  std::erase_if(polygons, [&](const std::vector<uint32_t>& polygon) {
+    return std::ranges::equal_range(ends, ends_of(polygon)).size() == 1;
+  });
+}
+
 // A double-sided polygon that was saved as triangles may have other diagonals on its back. This
 // finds such polygons again, as small groups with the same corners, and cuts both sides alike.
 void cut_backs_like_fronts(Points points, Numbered& mesh) {
@@ -116,6 +134,7 @@ void cut_backs_like_fronts(Points points, Numbered& mesh) {
     }
     polygons[polygon_of[root]].push_back(i);
   }
+  drop_unmatched(mesh.triangles, polygons);
   std::ranges::sort(polygons);
   std::vector<std::vector<uint32_t>> corners_in(polygons.size());
   parallel_for(polygons.size(), mesh.triangles.size() < 4096 ? polygons.size() : 1, [&](size_t n) {

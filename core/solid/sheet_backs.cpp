@@ -65,9 +65,15 @@ void SheetBacks::expect(size_t points) {
                [&](size_t i) { views_[i] = ParallelRays(tree_, directions_[i] * size_); });
 }
 
-void SheetBacks::first_hits(int ray, std::span<const Vec3d> points, Hit* hits) const {
-  if (!views_.empty()) return views_[ray].first_hits(points, hits);
-  for (const Vec3d point : points) *hits++ = tree_.first_hit({point, directions_[ray] * size_});
+// As in ParallelRays.
+uint32_t SheetBacks::meet_backs(int ray, std::span<const Vec3d> points) const {
+  if (!views_.empty()) return views_[ray].meet_backs(points);
+  uint32_t backs = 0;
+  for (size_t i = 0; i < points.size(); ++i) {
+    const Hit hit = tree_.first_hit({points[i], directions_[ray] * size_});
+    backs |= static_cast<uint32_t>(hit.t <= 1 && hit.from_behind) << i;
+  }
+  return backs;
 }
 
 void SheetBacks::judge(size_t count, FunctionRef<Vec3d(size_t)> point_at, int most_misses,
@@ -79,11 +85,10 @@ void SheetBacks::judge(size_t count, FunctionRef<Vec3d(size_t)> point_at, int mo
       if (const Vec3d point = point_at(i); tree_.box().holds(point)) some.add(point, i, 0);
     }
     for (int ray = 0; some.count > 0; ++ray) {
-      Hit hits[kTogether];
-      first_hits(ray, {some.points, some.count}, hits);
+      const uint32_t backs = meet_backs(ray, {some.points, some.count});
       const size_t asked = std::exchange(some.count, 0);
       for (size_t i = 0; i < asked; ++i) {
-        const int misses = some.misses[i] + (hits[i].t <= 1 && hits[i].from_behind ? 0 : 1);
+        const int misses = some.misses[i] + static_cast<int>(~backs >> i & 1);
         if (misses + (kRays - 1 - ray) <= most_misses) {
           found(some.numbers[i]);
         } else if (misses <= most_misses) {

@@ -38,7 +38,7 @@ class SheetBacks {
   void expect(size_t points);
   void judge(size_t count, FunctionRef<Vec3d(size_t)> point_at, int most_misses,
              FunctionRef<void(size_t)> found) const;
-  void first_hits(int ray, std::span<const Vec3d> points, Hit* hits) const;
+  uint32_t meet_backs(int ray, std::span<const Vec3d> points) const;
 
   std::span<const int32_t> faces_;
   OrientedTree tree_;

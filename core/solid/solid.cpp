@@ -39,7 +39,7 @@ class WideCaps {
     // One that meets the face more steeply makes only an edge.
     constexpr double kCosineOfSharpEdge = 0.85;
     const OrientedTree& tree = trees_[body];
-    return tree.count() > 0 && tree.any_near(section.layer(-kLift, kLift), [&](uint32_t cap) {
+    return tree.count() > 0 && tree.any_against(section.layer(-kLift, kLift), [&](uint32_t cap) {
       return dot(unit(tree.corners(cap).normal()), section.normal()) < -kCosineOfSharpEdge;
     });
   }
@@ -186,6 +186,36 @@ class Sorter {
   WideCaps caps_;
 };
 
+Surface join_solid(Points points, const Groups& bodies, std::span<const Run> runs) {
+  Surface solid;
+  solid.points.assign(points.begin(), points.end());
+  solid.closed = bodies.triangles;
+  Remains::join(runs.size(), [&](size_t i) -> const Remains& { return runs[i].solid; }, solid);
+  std::vector<bool> is_folded(bodies.count());
+  for (const Run& run : runs) {
+    for (const uint32_t body : run.folded_bodies) is_folded[body] = true;
+  }
+  if (std::ranges::find(is_folded, true) != is_folded.end() && bodies.count() > 1) {
+    for (uint32_t body = 0; body < bodies.count(); ++body)
+      solid.folded.resize(bodies.starts[body + 1], is_folded[body] ? body + 1 : 0);
+    solid.folded.resize(solid.closed.size(), 0);
+  }
+  return solid;
+}
+
+Surface join_sheets(Points points, const Groups& bodies, std::span<const Run> runs,
+                    double thickness) {
+  Surface sheets;
+  Remains::join(runs.size(), [&](size_t i) -> const Remains& { return runs[i].sheets; }, sheets);
+  Buffer<const Skin*> skins;
+  skins.reserve(bodies.triangles.size());
+  for (const Run& run : runs) {
+    for (const Skin& skin : run.skins) skins.push_back(&skin);
+  }
+  add_thin_cores(points, bodies, skins, thickness, sheets);
+  return sheets;
+}
+
 Surface surface_of(Points points, Roles& roles, uint32_t first_added, double thickness) {
   const Sorter sorter(points, roles, first_added, thickness);
   ProgressCounter progress("uniting", sorter.count());
@@ -194,26 +224,10 @@ Surface surface_of(Points points, Roles& roles, uint32_t first_added, double thi
     return sorter.sort(begin, end);
   });
 
-  Surface solid;
-  solid.points.assign(points.begin(), points.end());
-  solid.closed = roles.bodies.triangles;
-  Surface sheets;
-  Remains::join(runs.size(), [&](size_t i) -> const Remains& { return runs[i].solid; }, solid);
-  Remains::join(runs.size(), [&](size_t i) -> const Remains& { return runs[i].sheets; }, sheets);
-  Buffer<const Skin*> skins;
-  skins.reserve(roles.bodies.triangles.size());
-  std::vector<bool> is_folded(roles.bodies.count());
-  for (const Run& run : runs) {
-    for (const Skin& skin : run.skins) skins.push_back(&skin);
-    for (const uint32_t body : run.folded_bodies) is_folded[body] = true;
-  }
-  if (std::ranges::find(is_folded, true) != is_folded.end() && roles.bodies.count() > 1) {
-    for (uint32_t body = 0; body < roles.bodies.count(); ++body) {
-      solid.folded.resize(roles.bodies.starts[body + 1], is_folded[body] ? body + 1 : 0);
-    }
-    solid.folded.resize(solid.closed.size(), 0);
-  }
-  add_thin_cores(points, roles.bodies, skins, thickness, sheets);
+  Surface solid, sheets;
+  parallel_pair(
+      runs.size() > 64, [&] { solid = join_solid(points, roles.bodies, runs); },
+      [&] { sheets = join_sheets(points, roles.bodies, runs, thickness); });
   parallel_for(runs.size(), 32, [&](size_t i) { runs[i] = {}; });
   if (!sheets.triangles.empty()) solid.sheets = std::make_shared<Surface>(std::move(sheets));
   return solid;

@@ -1,7 +1,7 @@
 #include "core/solid/thin.hpp"
 
 #include <algorithm>
-#include <unordered_map>
+#include <ranges>
 
 #include "core/repair/sets.hpp"
 
@@ -92,7 +92,7 @@ std::vector<const Skin*> choose_growing(size_t points, const Groups& bodies, Ski
   };
   // Less than a few voxels of it is never far from samples that are inside.
   constexpr double kLeastLostArea = 3;
-  std::unordered_map<uint32_t, double> lost_area;
+  std::vector<double> lost_area(points);
   for (const Skin* skin : thin) {
     if (skin->is_slender && skin->depth < kLostBelow * thickness)
       lost_area[stretch_of(skin)] += skin->area;
@@ -119,18 +119,11 @@ class Insets {
         least = lesser<double>(least, skin->depth);
       }
     }
-    for (const Skin* skin : skins) {
-      const bool grows = !growing.empty() && growing.front() == skin;
-      growing = growing.subspan(grows ? 1 : 0);
-      const Triangle t = bodies.triangles[skin->triangle];
-      if ((places_[t.a] & places_[t.b] & places_[t.c]) == kNone) continue;
-      const Vec3d normal = corners_of(points.data(), t).normal();
-      for (int k = 0; k < 3 && length(normal) > 0; ++k) {
-        if (places_[t[k]] == kNone) continue;
-        Inset& inset = insets_[places_[t[k]]];
-        inset.add(normal * (1 / length(normal)), (grows ? skin->depth : inset.least_depth) / 2);
-      }
-    }
+    const auto sides = map_runs(skins.size(), 1024, [&](size_t begin, size_t end) {
+      return sides_among(points, bodies, skins.subspan(begin, end - begin), growing);
+    });
+    for (const Side& side : sides | std::views::join)
+      insets_[side.place].add(side.normal, side.depth);
   }
 
   // Of a corner of a growing skin.
@@ -138,6 +131,34 @@ class Insets {
 
  private:
   static constexpr uint32_t kNone = UINT32_MAX;
+
+  // A plane at a corner that moves.
+  struct Side {
+    uint32_t place;
+    Vec3d normal;
+    double depth;
+  };
+
+  std::vector<Side> sides_among(Points points, const Groups& bodies, Skins skins,
+                                Skins growing) const {
+    std::vector<Side> sides;
+    auto next = std::ranges::lower_bound(growing, skins.front()->triangle, {}, &Skin::triangle);
+    for (const Skin* skin : skins) {
+      const bool grows = next != growing.end() && *next == skin;
+      next += grows ? 1 : 0;
+      const Triangle t = bodies.triangles[skin->triangle];
+      if ((places_[t.a] & places_[t.b] & places_[t.c]) == kNone) continue;
+      const Vec3d normal = corners_of(points.data(), t).normal();
+      for (int k = 0; k < 3 && length(normal) > 0; ++k) {
+        const uint32_t place = places_[t[k]];
+        if (place == kNone) continue;
+        sides.push_back({place, normal * (1 / length(normal)),
+                         (grows ? skin->depth : insets_[place].least_depth) / 2});
+      }
+    }
+    return sides;
+  }
+
   Buffer<uint32_t> places_;
   Buffer<Inset> insets_;
 };

@@ -1,9 +1,11 @@
-// From a test of eight lanes to a bit for each, in a form that vectorises.
+// From a test of eight lanes to a bit for each, and on to a list, in a form that vectorises.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstdint>
 
-#include "core/geometry/vector.hpp"
+#include "core/geometry/brick.hpp"
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -29,6 +31,23 @@ SDFBAKE_SHARED uint32_t lanes_where(Test passes) {
   for (int i = 0; i < 8; ++i) lanes |= kLaneBits[i] & -static_cast<uint32_t>(passes(i));
   return lanes;
 #endif
+}
+
+// For each byte, where its bits are, in four bits each.
+inline constexpr auto kPlacesOfBits = [] {
+  std::array<uint32_t, 256> places = {};
+  for (uint32_t byte = 1; byte < places.size(); ++byte)
+    places[byte] = places[byte & (byte - 1)] << 4 | std::countr_zero(byte);
+  return places;
+}();
+
+// Lists the lanes that have a bit, where lane 0 has the number `first`, and returns how many those
+// are. It writes eight numbers in any case.
+SDFBAKE_SHARED int list_bits(uint32_t lanes, uint32_t first, uint32_t* __restrict numbers) {
+  const uint32_t places = kPlacesOfBits[lanes];
+#pragma omp simd simdlen(8)
+  for (uint32_t i = 0; i < 8; ++i) numbers[i] = first + (places >> 4 * i & 0xF);
+  return count_bits(lanes);
 }
 
 }  // namespace sdfbake

@@ -93,7 +93,9 @@ TEST(OrientedTree, FindsEveryTriangleThatCutsASection) {
                             i % 2 == 0 ? 1 : -1);
       const auto is_cut_by = [&](uint32_t triangle) {
         const std::optional<Trace> trace = section.trace(tree.corners(triangle));
-        return trace && part_within(*trace, section.outline());
+        const bool cuts_it = trace && part_within(*trace, section.outline());
+        EXPECT_FALSE(cuts_it && section.is_missed_by(*trace));
+        return cuts_it;
       };
       std::set<uint32_t> wanted, found;
       for (uint32_t triangle = 0; triangle < tree.count(); ++triangle) {
@@ -108,6 +110,27 @@ TEST(OrientedTree, FindsEveryTriangleThatCutsASection) {
       cuts += static_cast<int>(wanted.size());
     }
     EXPECT_GT(cuts, 0) << tree.count() << " triangles";
+  }
+}
+
+TEST(OrientedTree, FindsEveryTriangleThatTouchesASection) {
+  for (const TriangleMesh& mesh : closed_meshes()) {
+    const OrientedTree tree(mesh.points, mesh.triangles);
+    shapes::Random random(4);
+    int touches = 0;
+    for (int i = 0; i < 100; ++i) {
+      // It lies on one of the tree's triangles, and looks at that from either of its own sides.
+      const Corners t = tree.corners(random.below(tree.count()));
+      const Section section = i % 2 == 0 ? Section(t, -1) : Section({t.a, t.c, t.b}, 1);
+      for (uint32_t triangle = 0; triangle < tree.count(); ++triangle) {
+        if (!section.is_touched_by(tree.corners(triangle))) continue;
+        ++touches;
+        ASSERT_TRUE(tree.any_against(section.layer(-kLift / 2, kLift),
+                                     [&](uint32_t found) { return found == triangle; }))
+            << tree.count() << " triangles, section " << i;
+      }
+    }
+    EXPECT_GT(touches, 50) << tree.count() << " triangles";
   }
 }
 
