@@ -44,6 +44,8 @@ Buffer<char> load(const File& file) {
   parallel_for((size + kRunBytes - 1) / kRunBytes, 1, [&](size_t run) {
     const size_t begin = run * kRunBytes;
     const size_t wanted = std::min(size - begin, kRunBytes);
+    // A fault within the read would hold a lock that the threads need to start.
+    bytes[begin] = 0;
     const int64_t count = file.read_at(begin, bytes.data() + begin, wanted);
     if (count < 0) refuse_unreadable(errno);
     if (std::cmp_less(count, wanted)) refuse_changed();
