@@ -40,16 +40,17 @@ class ClusterMeasurer {
     const int count = list_samples(cluster, nearest.slices);
     if (count == 0) return;
     const int padded = (count + kLanes - 1) & -kLanes;
+    const auto start = [&](int k) SDFBAKE_INLINE {
+      const Vec3f offset = sample_offset(numbers_[k]).as<float>();
+      x_[k] = offset.x;
+      y_[k] = offset.y;
+      z_[k] = offset.z;
+      listed_.squared[k] = kFar;
+      listed_.faces[k] = UINT32_MAX;
+    };
     for (int i = 0; i < padded; i += kLanes) {
 #pragma omp simd
-      for (int k = i; k < i + kLanes; ++k) {
-        const Vec3f offset = sample_offset(numbers_[k]).as<float>();
-        x_[k] = offset.x;
-        y_[k] = offset.y;
-        z_[k] = offset.z;
-        listed_.squared[k] = kFar;
-        listed_.faces[k] = UINT32_MAX;
-      }
+      for (int k = 0; k < kLanes; ++k) start(i + k);
     }
     constexpr int kTogether = greater(Width, PairLanes::kSize);
     PairBatch<kTogether> batch;

@@ -5,8 +5,9 @@
 
 namespace sdfbake {
 
-void sign_portable(const OpenStage& stage, size_t group, std::atomic<int>& taken) {
-  sign_group(stage, group, taken);
+void sign_portable(const OpenStage& stage, const OpenTwigs& twigs, size_t group,
+                   std::atomic<int>& taken) {
+  sign_group(stage, twigs, group, taken);
 }
 
 }  // namespace sdfbake

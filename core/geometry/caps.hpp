@@ -45,9 +45,9 @@ struct CapNode {
   float rim_length;
   // At a gap g from the node's sphere, the dipole errs by at most first / g^3 + second / g^4.
   float first_error, second_error;
-  // At a distance d from the centre, the series' next two terms are at most these over d^3 and d^4.
-  float quadrupole, octupole;
 };
+
+struct CapSeries;
 
 enum class InsideIs { kNonZero, kPositive };  // the winding number
 
@@ -56,6 +56,7 @@ struct CapTreeView {
   const CapNode* nodes;
   const Cap* caps;
   InsideIs rule = InsideIs::kNonZero;
+  const CapSeries* series = nullptr;  // for each node; only on the host
 };
 
 // The counts N that mean outside.

@@ -37,6 +37,7 @@ BakeJob job_settings(const Plan& plan) {
 BakeJob make_host_job(const Surface& surface, const Plan& plan) {
   BakeJob job =
       make_job(surface, plan, [](auto array) { return array.empty() ? nullptr : array.data(); });
+  job.caps.series = surface.caps.series.data();
   job.shortcut = surface.shortcut.closed.data();
   job.shortcut_count = static_cast<uint32_t>(surface.shortcut.closed.size());
   job.shortcut_caps = surface.shortcut.caps.view();

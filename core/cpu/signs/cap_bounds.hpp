@@ -1,7 +1,8 @@
-// What each of eight caps would add to the error of a cube's quick sum.
+// What each of eight caps or nodes would add to the error of a cube's quick sum.
 #pragma once
 
 #include "core/cpu/signs/cap_distances.hpp"
+#include "core/cpu/signs/node_series.hpp"
 #include "core/cpu/signs/tricubic.hpp"
 
 namespace sdfbake {
@@ -60,6 +61,63 @@ struct CapBounds {
 #pragma omp simd
     for (int i = 0; i < CapLanes::kSize; ++i) bound(i);
   }
+};
+
+class NodeBounds {
+ public:
+  static constexpr int kSize = 8;
+
+  alignas(32) float errors[kSize];  // kFar for a node that is next to the cube
+
+  SDFBAKE_SHARED void put(int i, const CapNode& node, const CapSeries& series) {
+    SDFBAKE_UNROLL
+    for (int axis = 0; axis < 3; ++axis) centres_[axis][i] = node.centre[axis];
+    radii_[i] = node.radius;
+    areas_[i] = node.area;
+    second_errors_[i] = node.second_error;
+    squared_dipoles_[i] = dot(node.dipole, node.dipole);
+    quadrupoles_[i] = series.most_quadrupole;
+    octupoles_[i] = series.most_octupole;
+  }
+
+  // `half` is half the cube's side.
+  SDFBAKE_SHARED void find_errors(Vec3f centre, float half) {
+    const auto bound = [&](int i) SDFBAKE_INLINE {
+      const auto beyond = [&](int axis) SDFBAKE_INLINE {
+        return greater(std::abs(centres_[axis][i] - centre[axis]) - half, 0.0F);
+      };
+      const float apart = length(Vec3f{beyond(0), beyond(1), beyond(2)});
+      const float gap = apart - radii_[i];
+      const float over_gap = 1 / gap, closeness = 1 / apart;
+      const float fourth_power = closeness * closeness * (closeness * closeness);
+      const float sixth_power = fourth_power * (closeness * closeness);
+      const float higher =
+          (kOfAQuadrupole * quadrupoles_[i] + kOfAnOctupole * octupoles_[i] * closeness) *
+          closeness;
+      const float error =
+          after_octupole(radii_[i], second_errors_[i], over_gap) * fourth_power +
+          kOfArcTangents * areas_[i] * over_gap * over_gap +
+          Tricubic::error(half, CapBounds::kOfADipole * sqrtf(squared_dipoles_[i]) * sixth_power,
+                          half * closeness) +
+          Tricubic::error(half, higher * sixth_power, 1);
+      errors[i] = gap < 0.5F ? kFar : error;
+    };
+#pragma omp simd
+    for (int i = 0; i < kSize; ++i) bound(i);
+  }
+
+ private:
+  // Like CapBounds::kOfADipole, for each of CapSeries' bounds. A quadrupole is two derivatives of
+  // 1 / r, with at most its bound over sqrt(3) as their factor. For an octupole, the seventh
+  // derivatives have a Frobenius norm of sqrt(14! / 2^7), of which three axes take sqrt(3).
+  static constexpr float kOfAQuadrupole = 3 * 720 * 0.578F;
+  static constexpr float kOfAnOctupole = 26098 * 1.733F / 9.486F;
+  // The shared sum's, as a share of its caps' terms.
+  static constexpr float kOfArcTangents = 1.4e-4F;
+
+  alignas(32) float centres_[3][kSize] = {};
+  alignas(32) float radii_[kSize] = {}, areas_[kSize] = {}, second_errors_[kSize] = {};
+  alignas(32) float squared_dipoles_[kSize] = {}, quadrupoles_[kSize] = {}, octupoles_[kSize] = {};
 };
 
 }  // namespace sdfbake

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "core/cpu/signs/cap_bounds.hpp"
-#include "core/cpu/signs/dipole_error.hpp"
 #include "core/cpu/signs/lattice_angles.hpp"
+#include "core/support/lanes.hpp"
 
 namespace sdfbake {
 
@@ -50,7 +50,7 @@ class CapSum {
     }
     if (side_ > kBrickSide) most_near = SIZE_MAX;
     while (!stack_.empty() || !waiting_.empty()) {
-      while (!stack_.empty() && waiting_.size() < CapLanes::kSize) take_node(tree);
+      while (!stack_.empty() && waiting_.size() < CapLanes::kSize) take_nodes(tree);
       if (!waiting_.empty()) take_caps(tree);
       if (near_.size() > most_near) return false;
     }
@@ -66,6 +66,8 @@ class CapSum {
 
  private:
   static constexpr float kRounding = 4e-4F;
+  // Of the tolerance. Opening a node costs less than putting off a cap.
+  static constexpr float kShareOfANode = 0.4F;
 
   SDFBAKE_SHARED float half() const { return half_of(side_); }
   SDFBAKE_SHARED const Lattice<4>& lattice() const {
@@ -74,10 +76,32 @@ class CapSum {
     return kLattices[side_ / 16];
   }
 
-  SDFBAKE_SHARED void take_node(const CapTreeView& tree) {
-    const uint32_t node = stack_.back();
-    stack_.pop_back();
-    if (add_dipole(tree.nodes[node])) return;
+  SDFBAKE_SHARED void take_nodes(const CapTreeView& tree) {
+    const size_t count = lesser<size_t>(stack_.size(), NodeBounds::kSize);
+    uint32_t nodes[NodeBounds::kSize];
+    for (int i = 0; i < static_cast<int>(count); ++i) {
+      nodes[i] = stack_[stack_.size() - count + i];
+      node_bounds_.put(i, tree.nodes[nodes[i]], tree.series[nodes[i]]);
+    }
+    stack_.resize(stack_.size() - count);
+    const Vec3f centre = first_.as<float>() + half();
+    node_bounds_.find_errors(centre, half());
+    const uint32_t all = (1U << count) - 1;
+    const uint32_t taken = all & lanes_where([&](int i) SDFBAKE_INLINE {
+                             return node_bounds_.errors[i] <= kShareOfANode * tolerance_;
+                           });
+    for (uint32_t rest = all ^ taken; rest != 0; rest &= rest - 1)
+      put_off(tree, nodes[lowest_bit(rest)]);
+    for (uint32_t rest = taken; rest != 0; rest &= rest - 1) {
+      const uint32_t node = nodes[lowest_bit(rest)];
+      error_ += node_bounds_.errors[lowest_bit(rest)];
+      add_series(tree.nodes[node].dipole, tree.series[node], tree.nodes[node].centre - centre,
+                 lattice(), smooth_.values);
+    }
+  }
+
+  // Leaves a node to the smaller cubes, or opens it.
+  SDFBAKE_SHARED void put_off(const CapTreeView& tree, uint32_t node) {
     if (side_ > kBrickSide && tree.nodes[node].radius < half()) {
       nodes_.push_back(node);
     } else if (node < tree.shape.first_leaf()) {
@@ -88,37 +112,6 @@ class CapSum {
       for (uint32_t cap = tree.shape.start(node, tree.shape.depth); cap < end; ++cap)
         waiting_.push_back(cap);
     }
-  }
-
-  SDFBAKE_SHARED bool add_dipole(const CapNode& node) {
-    const Vec3f to = node.centre - (first_.as<float>() + half());
-    const Vec3f beyond =
-        greater(Vec3f{std::abs(to.x), std::abs(to.y), std::abs(to.z)} - half(), Vec3f{0, 0, 0});
-    const float squared_apart = dot(beyond, beyond);
-    const float apart = sqrtf(squared_apart);
-    const float gap = apart - node.radius;
-    if (gap < 0.5F) return false;
-    const float own_error = dipole_error(node, gap);
-    if (own_error > tolerance_) return false;
-    const float derivatives = CapBounds::kOfADipole * length(node.dipole) /
-                              (squared_apart * squared_apart * squared_apart);
-    const float error = own_error + Tricubic::error(half(), derivatives, half() / apart);
-    if (error > tolerance_) return false;
-    error_ += error;
-    const Vec3f dipole = node.dipole;
-    const Lattice<4>& places = lattice();
-    for (int i = 0; i < 4; ++i) {
-      const float x = to.x - places.x[i];
-      const auto add = [&](int n) SDFBAKE_INLINE {
-        const float y = to.y - places.y[n], z = to.z - places.z[n];
-        const float squared = mul_add(y, y, mul_add(z, z, x * x));
-        smooth_.values[16 * i + n] +=
-            mul_add(y, dipole.y, mul_add(z, dipole.z, x * dipole.x)) / (squared * sqrtf(squared));
-      };
-#pragma omp simd
-      for (int n = 0; n < 16; ++n) add(n);
-    }
-    return true;
   }
 
   SDFBAKE_SHARED void take_caps(const CapTreeView& tree) {
@@ -150,6 +143,7 @@ class CapSum {
 
   Tricubic smooth_;
   CapLanes lanes_ = {};
+  NodeBounds node_bounds_;
   Vec3i first_ = {};
   int side_ = 0;
   float tolerance_ = 0;
@@ -175,7 +169,7 @@ class NestedSums {
       if (level >= ready_ || sum.first() != first) {
         ready_ = level;
         // What goes into a larger cube's polynomial costs less, and so may as well be finer.
-        constexpr float kShares[] = {0.2F, 0.4F, 1};
+        constexpr float kShares[] = {0.125F, 0.5F, 1};
         const float tolerance = tolerance_ * kShares[level];
         if (!sum.prepare(tree_, level == 0 ? nullptr : &sum - 1, first, tolerance, most_near_))
           return nullptr;

@@ -15,8 +15,8 @@ namespace sdfbake {
 
 class ExactSigner {
  public:
-  SDFBAKE_SHARED ExactSigner(const BakeJob& job, BrickWindings& brick)
-      : job_(job), brick_(brick), rounds_(job.caps, brick) {}
+  SDFBAKE_SHARED ExactSigner(const BakeJob& job, const CapTwigs& twigs, BrickWindings& brick)
+      : job_(job), brick_(brick), rounds_(twigs, brick) {}
 
   // `may_settle` is false if the unclear samples' packets are known not to. `near` are any of the
   // quick sum's caps.

@@ -67,11 +67,10 @@ class LatticeAngles {
 
   // `delicate` is 1 on the cap, where the angle's size is right but not its sign; more on an edge.
   SDFBAKE_SHARED SolidAngle<float> at(int slice, int n) const {
-    const auto product = [&](int k) SDFBAKE_INLINE { return in_x_[k][slice] + in_yz_[k][n]; };
-    const float la = sqrtf(product(0));
-    const float lb = sqrtf(product(1));
-    const float lc = sqrtf(product(2));
-    const float volume = product(6);
+    const float la = sqrtf(product(0, slice, n));
+    const float lb = sqrtf(product(1, slice, n));
+    const float lc = sqrtf(product(2, slice, n));
+    const float volume = product(6, slice, n);
     const float spread = spread_at(slice, n, la, lb, lc);
     const float run = std::abs(spread);
     const float rise = std::abs(volume);
@@ -92,36 +91,39 @@ class LatticeAngles {
     for (int n = 0; n < N * N; ++n) add(n);
   }
 
-  // For a narrow one, in as many slices as have 64 points. Each step is a loop of its own, so that
-  // the core can overlap more points.
+  // For a narrow one, in as many slices as have 64 points. Each step is taken for four vectors of
+  // points before the next, so that the core can overlap them.
   SDFBAKE_SHARED void add_narrow(int first_slice, float* __restrict windings) const {
-    constexpr int kSlice = N * N;
-    alignas(64) float lengths[3][64], tangents[64];
-    for (int k = 0; k < 3; ++k) {
-      for (int slice = 0; slice < 64 / kSlice; ++slice) {
-        const auto measure = [&](int n) SDFBAKE_INLINE {
-          lengths[k][kSlice * slice + n] =
-              root_by_series(in_x_[k][first_slice + slice] + in_yz_[k][n]);
-        };
-#pragma omp simd
-        for (int n = 0; n < kSlice; ++n) measure(n);
-      }
-    }
-    for (int slice = 0; slice < 64 / kSlice; ++slice) {
-      const auto divide = [&](int n) SDFBAKE_INLINE {
-        const int x = first_slice + slice, i = kSlice * slice + n;
-        tangents[i] = (in_x_[6][x] + in_yz_[6][n]) /
-                      spread_at(x, n, lengths[0][i], lengths[1][i], lengths[2][i]);
+    constexpr int kParts = 4, kLanes = 16, kSlice = N * N;
+    const auto add = [&](int lane) SDFBAKE_INLINE {
+      const auto each_part = [&](auto visit) SDFBAKE_INLINE {
+        SDFBAKE_UNROLL
+        for (int part = 0; part < kParts; ++part)
+          visit(part, first_slice + kLanes * part / kSlice, kLanes * part % kSlice + lane);
       };
+      float la[kParts], lb[kParts], lc[kParts], tangents[kParts];
+      each_part([&](int part, int x, int n) SDFBAKE_INLINE { la[part] = sqrtf(product(0, x, n)); });
+      each_part([&](int part, int x, int n) SDFBAKE_INLINE {
+        lb[part] = root_by_series(product(1, x, n));
+        lc[part] = root_by_series(product(2, x, n));
+      });
+      each_part([&](int part, int x, int n) SDFBAKE_INLINE {
+        tangents[part] = product(6, x, n) / spread_at(x, n, la[part], lb[part], lc[part]);
+      });
+      each_part([&](int part, int /*x*/, int /*n*/) SDFBAKE_INLINE {
+        float& sum = windings[kLanes * part + lane];
+        sum = mul_add(tangents[part], turns_over_tangent(tangents[part]), sum);
+      });
+    };
 #pragma omp simd
-      for (int n = 0; n < kSlice; ++n) divide(n);
-    }
-#pragma omp simd
-    for (int i = 0; i < 64; ++i)
-      windings[i] = mul_add(tangents[i], turns_over_tangent(tangents[i]), windings[i]);
+    for (int lane = 0; lane < kLanes; ++lane) add(lane);
   }
 
  private:
+  SDFBAKE_SHARED float product(int k, int slice, int n) const {
+    return in_x_[k][slice] + in_yz_[k][n];
+  }
+
   // For t from -1 to 1. The turns are within 3e-7, and within 4e-6 for each radian.
   SDFBAKE_SHARED static float turns_over_tangent(float t) {
     const float s = t * t;
@@ -130,8 +132,8 @@ class LatticeAngles {
   }
 
   SDFBAKE_SHARED float spread_at(int slice, int n, float la, float lb, float lc) const {
-    const auto product = [&](int k) SDFBAKE_INLINE { return in_x_[k][slice] + in_yz_[k][n]; };
-    return mul_add(mul_add(lb, lc, product(4)), la, mul_add(product(3), lc, product(5) * lb));
+    return mul_add(mul_add(lb, lc, product(4, slice, n)), la,
+                   mul_add(product(3, slice, n), lc, product(5, slice, n) * lb));
   }
 
   // Of the corners with themselves, with the next, and of the first with the normal.

@@ -17,14 +17,14 @@ namespace sdfbake {
 
 class OpenSigner {
  public:
-  SDFBAKE_SHARED explicit OpenSigner(const OpenStage& stage)
+  SDFBAKE_SHARED OpenSigner(const OpenStage& stage, const OpenTwigs& twigs)
       : stage_(stage),
         job_(stage.job),
         caps_(job_.shortcut_count > 0 ? job_.shortcut_caps : job_.caps),
         loose_(caps_, kLooseTolerance * fineness(0.1F), most_near()),
         tight_(caps_, kTightTolerance * fineness(0.5F), 4 * most_near()),
-        terms_(caps_),
-        exact_(job_, brick_) {}
+        terms_(job_.shortcut_count > 0 ? twigs.shortcut : twigs.own),
+        exact_(job_, twigs.own, brick_) {}
 
   // Call it for each cube of eight bricks, before those.
   SDFBAKE_SHARED void enter(Vec3i first) {
@@ -46,6 +46,9 @@ class OpenSigner {
       if (shift) return outside_counts(*winding - static_cast<float>(*shift), job_.caps.rule);
       loose = loose_.around(first, kBrickSide);
     }
+    if (loose != nullptr && loose->error() > kMostUsefulError &&
+        tight_.around(first, kBrickSide) == nullptr)
+      loose = nullptr;
     if (loose == nullptr) {
       const OutsideCounts outside = settle_cell(job_.caps, cell);
       if (outside.settled()) return outside;
@@ -63,8 +66,8 @@ class OpenSigner {
 
  private:
   // What one cap or node may add to the error: at first, and where that is not enough.
-  static constexpr float kLooseTolerance = 0.01F;
-  static constexpr float kTightTolerance = 1e-4F;
+  static constexpr float kLooseTolerance = 0.016F;
+  static constexpr float kTightTolerance = 1.2e-4F;
   static constexpr int kMostForTheSlowSum = 24;
   // A sum with a larger error would leave nearly every sample unclear.
   static constexpr float kMostUsefulError = 0.4F;
@@ -135,11 +138,11 @@ class OpenSigner {
     uint32_t unsettled = 0;
     for (int packet = 0; packet < kBrickPackets; ++packet)
       unsettled |= settled[packet].settled() ? 0 : 1U << packet;
-    terms_.walk(brick_.first, unsettled, 12 * kFirstTolerance);
+    terms_.walk(brick_.first, unsettled, 12 * kFirstTolerance, 1);
     for (int packet = 0; packet < kBrickPackets; ++packet) {
       const OutsideCounts outside = settled[packet];
-      const bool is_summed = !outside.settled() && terms_.error(packet) < kMostUsefulError;
-      const float error = is_summed ? terms_.error(packet) : kUnknown;
+      const bool is_summed = !outside.settled() && terms_.errors(packet).tight < kMostUsefulError;
+      const float error = is_summed ? terms_.errors(packet).tight : kUnknown;
       int samples[kPacketSamples];
       float sums[kPacketSamples] = {};
       for (int lane = 0; lane < kPacketSamples; ++lane) samples[lane] = sample_of(packet, lane);
@@ -176,10 +179,11 @@ class OpenSigner {
 };
 
 // Settles or signs each brick in the eighths of a group that no other thread takes first.
-SDFBAKE_SHARED void sign_group(const OpenStage& stage, size_t group, std::atomic<int>& taken) {
+SDFBAKE_SHARED void sign_group(const OpenStage& stage, const OpenTwigs& twigs, size_t group,
+                               std::atomic<int>& taken) {
   int eighth = taken++;
   if (eighth >= 8) return;
-  OpenSigner signer(stage);
+  OpenSigner signer(stage, twigs);
   for (; eighth < 8; eighth = taken++) {
     const Vec3i corner = stage.blocks.first_of_group(group) + packet_offset(eighth) * 4;
     signer.enter(corner);

@@ -14,49 +14,62 @@ class PacketRounds {
   // What the shared sum may be off by, beyond its bound.
   static constexpr float kRounding = 7e-4F;
 
-  SDFBAKE_SHARED PacketRounds(const CapTreeView& tree, BrickWindings& brick)
-      : rule_(tree.rule), brick_(brick), terms_(tree) {}
+  SDFBAKE_SHARED PacketRounds(const CapTwigs& twigs, BrickWindings& brick)
+      : rule_(twigs.tree().rule), brick_(brick), terms_(twigs) {}
 
   SDFBAKE_SHARED void decide_unclear(uint32_t packets) {
     for (bool may_skip = true; packets != 0; may_skip = false) packets = wind(packets, may_skip);
   }
 
  private:
+  // A round seldom lowers the error by less than this factor.
+  static constexpr float kLeastGain = 5;
+
   // What the margins foretell of one round for one packet.
   struct Outlook {
     float margin;  // the least
+    float margin_if_last;
     float error;
     float risk;   // if this round is the last, a greater margin means the true side
     float doubt;  // a greater margin means no doubt; negative if there can be none
   };
 
   SDFBAKE_SHARED Outlook outlook_of(int packet) const {
-    // In a last round, every sum is this far from the threshold.
-    const float clearance = greater(terms_.claimed_error(packet) - kSlack, 0.0F);
-    const float error = terms_.error(packet) + kRounding;
-    return {brick_.least_margin(packet), error, greater(error - clearance, 0.0F),
-            clearance > 0 ? error + clearance : -kFar};
+    // Bounds on how far from the threshold every sum is, in a last round.
+    const float least = greater(terms_.errors(packet).least_claimed - kSlack, 0.0F);
+    const float most = terms_.errors(packet).most_claimed - kSlack;
+    const float error = terms_.errors(packet).tight + kRounding;
+    const float margin = brick_.least_margin(packet);
+    return {margin, greater(margin, least - error), error, greater(error - least, 0.0F),
+            most > 0 ? error + most : -kFar};
   }
 
-  // While every round would leave a packet its true sides, it does not matter which is the last, so
-  // none need be summed. Returns the packets for which a later round made it matter after all.
+  // A round need not be summed if, were it the last, it and all later ones would give a packet its
+  // true sides. Returns the packets for which a later round was too coarse for that after all.
   SDFBAKE_SHARED uint32_t wind(uint32_t packets, bool may_skip) {
-    uint32_t skipped = 0, mistaken = 0;
-    for (float tolerance = kFirstTolerance; packets != 0; tolerance *= kRefinement) {
-      terms_.walk(brick_.first, packets, tolerance);
+    uint32_t mistaken = 0;
+    // The least margin that a packet has if a round that it skipped was its last.
+    float supposed[kBrickPackets];
+    std::fill_n(supposed, kBrickPackets, kFar);
+    float tolerance = kFirstTolerance;
+    for (int round = 0; packets != 0; ++round, tolerance *= kRefinement) {
+      round % PacketWalk::kRounds == 0
+          ? terms_.walk(brick_.first, packets, tolerance, PacketWalk::kRounds)
+          : terms_.refine();
       uint32_t to_sum = 0;
       for (uint32_t rest = packets; rest != 0; rest &= rest - 1) {
         const int packet = lowest_bit(rest);
         const uint32_t bit = 1U << packet;
         const Outlook outlook = outlooks_[packet] = outlook_of(packet);
-        const bool is_safe = outlook.margin > outlook.risk;
-        const bool looks_safe_next = outlook.margin > terms_.error(packet) / 4 + kRounding;
-        if (is_safe && outlook.doubt < 0) {
-          packets ^= bit;
-        } else if (is_safe && may_skip && (looks_safe_next || (skipped & bit) != 0)) {
-          skipped |= bit;
+        const float next_risk = terms_.errors(packet).tight / kLeastGain + kRounding;
+        if (!(greater(supposed[packet], outlook.margin) > outlook.risk)) {
+          mistaken |= bit;
+        } else if (outlook.doubt < 0) {
+          (outlook.margin > outlook.risk ? packets : to_sum) ^= bit;
+        } else if (may_skip && outlook.margin_if_last > greater(outlook.risk, next_risk)) {
+          supposed[packet] = lesser(supposed[packet], outlook.margin_if_last);
         } else {
-          ((skipped & bit) != 0 ? mistaken : to_sum) |= bit;
+          to_sum |= bit;
         }
       }
       packets &= ~(mistaken | sum_round(to_sum));
@@ -105,7 +118,7 @@ class PacketRounds {
     for (size_t i = 0; i < count_; ++i) {
       const int n = listed_[i];
       const int packet = packet_of(n);
-      if (in_doubt(sums_[i], brick_.counts[n], terms_.claimed_error(packet)))
+      if ((doubts >> packet & 1) == 0 && terms_.doubts(packet, sums_[i], brick_.counts[n]))
         doubts |= 1U << packet;
       const float winding = static_cast<float>(brick_.counts[n]) - sums_[i];
       const float margin = std::abs(std::abs(winding) - kInsideFrom) - outlooks_[packet].error;

@@ -16,18 +16,38 @@ namespace sdfbake {
 
 class PacketTerms {
  public:
-  SDFBAKE_SHARED explicit PacketTerms(const CapTreeView& tree) : tree_(tree) {}
+  SDFBAKE_SHARED explicit PacketTerms(const CapTwigs& twigs) : twigs_(twigs), tree_(twigs.tree()) {}
 
-  // Walks the tree for some of a brick's packets together.
-  SDFBAKE_SHARED void walk(Vec3i brick, uint32_t packets, float tolerance) {
+  // Walks the tree for some of a brick's packets together. Up to PacketWalk::kRounds - 1 finer
+  // rounds may be walked ahead with it.
+  SDFBAKE_SHARED void walk(Vec3i brick, uint32_t packets, float tolerance, int rounds) {
     brick_ = brick;
+    tolerance_ = tolerance;
+    round_ = 0;
     chosen_ = 0;
-    walk_.run(tree_, brick, packets, tolerance);
+    walk_.run(twigs_, brick, packets, tolerance, rounds);
   }
 
-  // As in PacketWalk.
-  SDFBAKE_SHARED float claimed_error(int packet) const { return walk_.claimed_error(packet); }
-  SDFBAKE_SHARED float error(int packet) const { return walk_.error(packet); }
+  // Goes on to a round that was walked ahead.
+  SDFBAKE_SHARED void refine() {
+    tolerance_ *= kRefinement;
+    ++round_;
+    chosen_ = 0;
+  }
+
+  SDFBAKE_SHARED const PacketWalk::Errors& errors(int packet) const {
+    return walk_.errors(round_, packet);
+  }
+
+  // Whether wind_packet would doubt a sum of this packet.
+  SDFBAKE_SHARED bool doubts(int packet, float sum, int count) const {
+    if (in_doubt(sum, count, errors(packet).least_claimed)) return true;
+    if (!in_doubt(sum, count, errors(packet).most_claimed)) return false;
+    const auto nothing = [](const auto&...) SDFBAKE_INLINE { return false; };
+    const Vec3f centre = (brick_ + packet_offset(packet)).as<float>() + 1.5F;
+    return in_doubt(sum, count,
+                    walk_caps(tree_, centre, kPacketRadius, tolerance_, nothing, nothing, nothing));
+  }
 
   // For samples of those packets, by their numbers in the brick. A sum takes the terms of all
   // packets in it, so each packet's samples should follow each other.
@@ -48,10 +68,9 @@ class PacketTerms {
   static constexpr size_t kMostLanes = 16;
   static constexpr size_t kBatch = 64;
 
-  struct Term {
-    uint16_t place;  // a cap's, or kBatch and a node's
-    uint16_t packets;
-  };
+  // A cap's place, or kBatch and a node's, and above that its packets.
+  using Term = uint32_t;
+  static constexpr int kPlaceBits = 8;
 
   // A stretch of the chosen packets' terms.
   struct Batch {
@@ -99,6 +118,7 @@ class PacketTerms {
     chosen_ = packets;
     origin_ = brick_ + packet_offset(lowest_bit(packets));
     used_ = 0;
+    packets <<= 8 * round_;
     for (auto step = steps.begin(); step != steps.end();) {
       if (used_ == batches_.size()) batches_.emplace_back();
       Batch& batch = batches_[used_++];
@@ -108,12 +128,13 @@ class PacketTerms {
         const uint32_t begin = shape.start(node, shape.depth);
         const uint32_t count = shape.start(node + 1, shape.depth) - begin;
         batch.nodes[nodes] = node;
-        batch.terms[caps + nodes] = {static_cast<uint16_t>(kBatch + nodes), far};
+        batch.terms[caps + nodes] = static_cast<Term>(kBatch + nodes) | far << kPlaceBits;
         nodes += (far & packets) != 0 ? 1 : 0;
-        SDFBAKE_UNROLL
+        const Term first = static_cast<Term>(caps) | near << kPlaceBits;
+#pragma omp simd simdlen(4)
         for (uint32_t i = 0; i < kLeafItems; ++i) {
           batch.caps[caps + i] = begin + i;
-          batch.terms[caps + nodes + i] = {static_cast<uint16_t>(caps + i), near};
+          batch.terms[caps + nodes + i] = first + i;
         }
         caps += count & -static_cast<uint32_t>((near & packets) != 0);
       }
@@ -147,7 +168,7 @@ class PacketTerms {
       const int n = samples[lesser(i, samples.size() - 1)];
       const Vec3i sample = lanes.samples[i] = brick_ + sample_offset(n);
       const Vec3i first = brick_ + packet_offset(packet_of(n));
-      lanes.packets[i] = 1U << packet_of(n);
+      lanes.packets[i] = 1U << (kPlaceBits + 8 * round_ + packet_of(n));
       SDFBAKE_UNROLL
       for (int axis = 0; axis < 3; ++axis) {
         lanes.firsts[axis][i] = static_cast<float>(first[axis]);
@@ -170,11 +191,10 @@ class PacketTerms {
   SDFBAKE_SHARED static void add_in_order(const Batch& batch, const Lanes<Count>& lanes,
                                           const float* terms, float* __restrict total) {
     for (const Term term : std::span(batch.terms, batch.cap_count + batch.node_count)) {
-      const float* values = terms + size_t{term.place} * Count;
-      const uint32_t packets = term.packets;
+      const float* values = terms + size_t{term % (1 << kPlaceBits)} * Count;
       const auto add = [&](int i) SDFBAKE_INLINE {
         const float value = values[i];
-        total[i] += (lanes.packets[i] & packets) != 0 ? value : 0;
+        total[i] += (lanes.packets[i] & term) != 0 ? value : 0;
       };
       SDFBAKE_UNROLL
       for (int first = 0; first < Count; first += 8) {
@@ -241,9 +261,12 @@ class PacketTerms {
     }
   }
 
+  const CapTwigs& twigs_;
   const CapTreeView& tree_;
   // Of the last walk.
   Vec3i brick_ = {};
+  float tolerance_ = 0;
+  int round_ = 0;
   PacketWalk walk_;
   // Of the chosen packets.
   uint32_t chosen_ = 0;

@@ -1,14 +1,15 @@
-// walk_caps for some packets of a brick together.
+// walk_caps for some packets of a brick together, and for two of wind_packet's rounds: the finer
+// tests all the nodes that the other does.
 //
-// Each branch waits for a node's test, which is a long chain of operations. So both children are
-// tested at once, and the errors are summed apart from the walk.
+// It goes down a layer of twigs at a time, and puts each twig's steps in place of the step that
+// entered it. So they end in walk_caps's order, and no branch waits for a node's test.
 #pragma once
 
-#include <cstring>
 #include <span>
+#include <utility>
 #include <vector>
 
-#include "core/cpu/signs/dipole_error.hpp"
+#include "core/cpu/signs/dipole_errors.hpp"
 #include "core/support/lanes.hpp"
 
 namespace sdfbake {
@@ -24,95 +25,149 @@ SDFBAKE_SHARED constexpr int packet_of(int sample) {
 
 class PacketWalk {
  public:
-  // A node that some packets take as a dipole, or a leaf whose caps they take.
+  static constexpr int kRounds = DipoleErrors::kRounds;
+
+  // A node that some packets take as a dipole, or a leaf whose caps they take. There is a byte of
+  // packets for each round.
   struct Step {
     uint32_t node;
-    uint8_t far, near;
+    uint16_t far, near;
   };
+  using Errors = DipoleErrors::Total;
 
-  SDFBAKE_SHARED void run(const CapTreeView& tree, Vec3i brick, uint32_t packets, float tolerance) {
-    alignas(32) float centres[3][kBrickPackets];
-    for (int i = 0; i < kBrickPackets; ++i) {
-      for (int axis = 0; axis < 3; ++axis)
-        centres[axis][i] = static_cast<float>((brick + packet_offset(i))[axis]) + 1.5F;
+  // `tolerance` is the first round's.
+  SDFBAKE_SHARED void run(const CapTwigs& tree, Vec3i brick, uint32_t packets, float tolerance,
+                          int rounds) {
+    tolerance_ = tolerance;
+    for (int packet = 0; packet < kBrickPackets; ++packet) {
+      centres_[packet] = (brick + packet_offset(packet)).as<float>() + 1.5F;
+      sums_[packet] = {};
     }
-    const CapNode* nodes = tree.nodes;
-    const auto test = [&](uint32_t node, uint32_t asking, Tested& tested) SDFBAKE_INLINE {
-      float* __restrict gaps = tested.gaps;
-      tested.node = node;
-      tested.asking = asking;
-      tested.failing = lanes_where([&](int i) SDFBAKE_INLINE {
-        const DipoleFit fit(nodes[node], {centres[0][i], centres[1][i], centres[2][i]},
-                            kPacketRadius);
-        gaps[i] = fit.gap;
-        return fit.fails(tolerance);
-      });
-    };
-    steps_.clear();
-    errors_ = {};
-    const uint32_t first_leaf = tree.shape.first_leaf();
-    Tested waiting[33];
-    Tested* top = waiting;
-    if (tree.shape.items > 0) test(1, packets, *top++);
-    while (top != waiting) {
-      Step steps[kTogether];
-      alignas(32) float gaps[kTogether][kBrickPackets];
-      size_t count = 0;
-      while (top != waiting && count < kTogether) {
-        --top;
-        const uint32_t node = top->node, entering = top->asking & top->failing;
-        const uint32_t far = top->asking ^ entering;
-        const bool descends = static_cast<bool>((entering != 0) & (node < first_leaf));
-        steps[count] = {node, static_cast<uint8_t>(far),
-                        static_cast<uint8_t>(descends ? 0 : entering)};
-        std::memcpy(gaps[count], top->gaps, sizeof top->gaps);
-        count += far != 0 || !descends ? 1 : 0;
-        if (!descends) continue;
-        test(2 * node, entering, top[1]);
-        test(2 * node + 1, entering, top[0]);
-        top += 2;
-      }
-      add_errors(nodes, {steps, count}, gaps);
-      steps_.insert(steps_.end(), steps, steps + count);
+    steps_[0] = {1, 0, static_cast<uint16_t>(rounds > 1 ? packets * kInBothRounds : packets)};
+    count_ = tree.layers().empty() ? 0 : 1;
+    for (const CapTwigs::Layer& layer : tree.layers()) {
+      above_.swap(steps_);
+      const std::span<const Step> all(above_.data(), std::exchange(count_, 0));
+      for (size_t first = 0; first < all.size(); first += kTogether)
+        go_down(layer, all.subspan(first, lesser(all.size() - first, kTogether)));
+    }
+    for (; packets != 0; packets &= packets - 1) {
+      for (int round = 0; round < rounds; ++round)
+        errors_[round][lowest_bit(packets)] = sums_[lowest_bit(packets)].total(round, count_);
     }
   }
 
-  SDFBAKE_SHARED std::span<const Step> steps() const { return steps_; }
-  // What walk_caps returns for a packet, and a tighter bound on the same error.
-  SDFBAKE_SHARED float claimed_error(int packet) const { return errors_.claimed[packet]; }
-  SDFBAKE_SHARED float error(int packet) const { return errors_.tight[packet]; }
+  SDFBAKE_SHARED std::span<const Step> steps() const { return {steps_.data(), count_}; }
+  SDFBAKE_SHARED const Errors& errors(int round, int packet) const {
+    return errors_[round][packet];
+  }
 
  private:
-  static constexpr size_t kTogether = 64;
+  static constexpr int kLanes = CapTwig::kLanes;
+  static constexpr size_t kTogether = 16;
+  static constexpr uint32_t kInBothRounds = 0x101;
 
-  struct Tested {
-    alignas(32) float gaps[kBrickPackets];
-    uint32_t node, asking, failing;
-  };
-  struct Errors {
-    alignas(32) float claimed[kBrickPackets], tight[kBrickPackets];
+  // For each lane of a twig.
+  struct Packets {
+    alignas(64) uint32_t of[kLanes];
   };
 
-  SDFBAKE_SHARED void add_errors(const CapNode* nodes, std::span<const Step> steps,
-                                 const float (*gaps)[kBrickPackets]) {
-    Errors sums = errors_;
-    for (size_t k = 0; k < steps.size(); ++k) {
-      const CapNode& node = nodes[steps[k].node];
-      const uint32_t far = steps[k].far;
-      const auto add = [&](int i) SDFBAKE_INLINE {
-        const float claimed = DipoleFit(node, gaps[k][i]).error();
-        const float tight = dipole_error(node, gaps[k][i]);
-        sums.claimed[i] += (far & kLaneBits[i]) != 0 ? claimed : 0;
-        sums.tight[i] += (far & kLaneBits[i]) != 0 ? tight : 0;
-      };
-#pragma omp simd simdlen(8)
-      for (int i = 0; i < kBrickPackets; ++i) add(i);
+  // Pairs of a step and a packet, as eight times the step's place plus the packet.
+  class Tests {
+   public:
+    SDFBAKE_SHARED void add(size_t step, uint32_t packets) {
+      count_ += list_bits((packets | packets >> 8) & 0xFF, static_cast<uint32_t>(8 * step),
+                          numbers_ + count_);
     }
-    errors_ = sums;
+    SDFBAKE_SHARED std::span<const uint32_t> all() const { return {numbers_, count_}; }
+
+   private:
+    uint32_t numbers_[kTogether * kBrickPackets];
+    size_t count_ = 0;
+  };
+
+  SDFBAKE_SHARED void go_down(const CapTwigs::Layer& layer, std::span<const Step> some) {
+    const auto twig_of = [&](uint32_t test) SDFBAKE_INLINE -> const CapTwig& {
+      return layer.twigs[some[test / 8].node - layer.first_node];
+    };
+    Packets failing[kTogether], far[kTogether];
+    alignas(64) float gaps[kTogether * kBrickPackets][kLanes];
+    Tests entering, ending;
+    for (size_t i = 0; i < some.size(); ++i) {
+      failing[i] = {};
+      entering.add(i, some[i].near);
+    }
+    for (const uint32_t test : entering.all()) measure(twig_of(test), test % 8, gaps[test]);
+    for (const uint32_t test : entering.all())
+      judge(twig_of(test), test % 8, gaps[test], failing[test / 8]);
+
+    if (const size_t most = count_ + kTogether * kLanes; steps_.size() < most)
+      steps_.resize(2 * most);
+    Step* next = steps_.data() + count_;
+    for (size_t i = 0; i < some.size(); ++i) {
+      *next = {some[i].node, some[i].far, 0};
+      next += some[i].far != 0 ? 1 : 0;
+      if (some[i].near == 0) continue;
+      far[i].of[0] = 0;
+      const auto add_twig = [&](int first_tip) SDFBAKE_INLINE {
+        ending.add(i,
+                   add_steps<1>(some[i].node, some[i].near, first_tip, failing[i], far[i], next));
+      };
+      // Two calls, so that the usual one has its tips as constants.
+      layer.levels == CapTwig::kLevels ? add_twig(kLanes / 2) : add_twig(1 << layer.levels);
+    }
+    count_ = next - steps_.data();
+    for (const uint32_t test : ending.all())
+      sums_[test % 8].add(twig_of(test), centres_[test % 8], gaps[test], far[test / 8].of,
+                          1U << test % 8);
   }
 
-  std::vector<Step> steps_;
-  Errors errors_ = {};
+  SDFBAKE_SHARED void measure(const CapTwig& twig, uint32_t packet, float* __restrict gaps) const {
+    const Vec3f centre = centres_[packet];
+    const auto one = [&](int lane) SDFBAKE_INLINE {
+      gaps[lane] = DipoleFit(twig[lane], centre, kPacketRadius).gap;
+    };
+#pragma omp simd
+    for (int lane = 0; lane < kLanes; ++lane) one(lane);
+  }
+
+  SDFBAKE_SHARED void judge(const CapTwig& twig, uint32_t packet, const float* gaps,
+                            Packets& __restrict failing) const {
+    const float coarse = tolerance_, fine = coarse * kRefinement;
+    const auto one = [&](int lane) SDFBAKE_INLINE {
+      const DipoleFit fit(twig[lane], gaps[lane]);
+      const uint32_t of_fine = fit.fails(fine) ? 0x100U << packet : 0;
+      failing.of[lane] |= fit.fails(coarse) ? kInBothRounds << packet : of_fine;
+    };
+#pragma omp simd
+    for (int lane = 0; lane < kLanes; ++lane) one(lane);
+  }
+
+  // Of a lane that some packets reach, and of those below it. Each is written down, and counted if
+  // any packet ends there. Returns those that take any as a dipole.
+  template <int Lane>
+  SDFBAKE_SHARED static uint32_t add_steps(uint32_t first, uint32_t packets, int first_tip,
+                                           const Packets& failing, Packets& far, Step*& next) {
+    const uint32_t entering = packets & failing.of[Lane];
+    const uint32_t near = Lane >= first_tip ? entering : 0;
+    uint32_t ending = far.of[Lane] = packets ^ entering;
+    *next = {CapTwig::node_of(first, Lane), static_cast<uint16_t>(ending),
+             static_cast<uint16_t>(near)};
+    next += (ending | near) != 0 ? 1 : 0;
+    if constexpr (2 * Lane < kLanes) {
+      ending |= add_steps<2 * Lane>(first, entering ^ near, first_tip, failing, far, next);
+      ending |= add_steps<2 * Lane + 1>(first, entering ^ near, first_tip, failing, far, next);
+    }
+    return ending;
+  }
+
+  float tolerance_ = 0;
+  Vec3f centres_[kBrickPackets] = {};
+  // Until the last layer, a step's `near` are the packets that go on below its node.
+  std::vector<Step> steps_ = std::vector<Step>(1), above_ = steps_;
+  size_t count_ = 0;
+  DipoleErrors sums_[kBrickPackets];
+  Errors errors_[kRounds][kBrickPackets] = {};
 };
 
 }  // namespace sdfbake

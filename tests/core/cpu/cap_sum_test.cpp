@@ -83,36 +83,86 @@ TEST(RootBySeries, IsWithinAMillionth) {
   }
 }
 
-// The root's worst error as a share of its bound, all around it at some times its radius.
-double share_of_the_dipoles_bound(const shapes::Soup& soup, float radii) {
+// The worst error of the root's series as a share of its bound, all around it at some times its
+// radius.
+double share_of_the_series_bound(const shapes::Soup& soup, float radii) {
   const CapTree caps = caps_of(soup);
   const CapNode& node = caps.nodes[1];
+  const float apart = node.radius * radii;
+  constexpr Lattice<4> kOnePoint(kCubicNodes, 0);
   shapes::Random random(1);
   double worst = 0;
   for (int i = 0; i < 200; ++i) {
     const shapes::Point p = random.point(1);
     const Vec3f to_centre = Vec3d{p[0], p[1], p[2]}.as<float>() *
-                            static_cast<float>(node.radius * radii / std::hypot(p[0], p[1], p[2]));
-    const double error = dipole_winding(node, to_centre) -
-                         true_winding(caps.caps, node.centre.as<double>() - to_centre.as<double>());
-    worst = greater(worst, std::abs(error) / dipole_error(node, node.radius * (radii - 1)));
+                            static_cast<float>(apart / std::hypot(p[0], p[1], p[2]));
+    float found[Tricubic::kNodes] = {};
+    add_series(node.dipole, caps.series[1], to_centre, kOnePoint, found);
+    worst =
+        greater(worst, std::abs(found[0] - true_winding(caps.caps, node.centre.as<double>() -
+                                                                       to_centre.as<double>())));
   }
-  return worst;
+  return worst * std::pow(apart, 4) /
+         after_octupole(node.radius, node.second_error, 1 / (apart - node.radius));
 }
 
-TEST(DipoleError, IsABoundAndFromAfarANearOne) {
-  for (uint64_t seed = 0; seed < 120; ++seed) {
-    shapes::Soup soup = shapes::loose(1 + seed % 11, 5, seed % 3 == 0 ? 1 : 8, seed);
-    // Flat caps that face one way have no quadrupole to hide their octupole.
-    for (size_t i = 0; seed % 2 == 0 && i < soup.size(); ++i) {
-      auto& [a, b, c] = soup[i];
-      a[2] = b[2] = c[2] = 0;
-      if ((b[0] - a[0]) * (c[1] - a[1]) < (b[1] - a[1]) * (c[0] - a[0])) std::swap(b, c);
+TEST(NodeSeries, ErrsByNoMoreThanItsBound) {
+  for (const float radii : {1.1F, 2.0F, 6.0F, 30.0F}) {
+    double worst = 0;
+    for (uint64_t seed = 0; seed < 120; ++seed)
+      worst = greater(worst, share_of_the_series_bound(some_caps(seed), radii));
+    EXPECT_LE(worst, 1) << radii;
+    EXPECT_GE(worst, 0.1) << radii;
+  }
+}
+
+// Each has only the one term, and is so small that the polynomial's error is all there is.
+TEST(NodeBounds, CoverThePolynomialsErrorForEachTerm) {
+  const float half = half_of(kBrickSide);
+  for (const bool is_octupole : {false, true}) {
+    double worst = 0;
+    for (uint64_t seed = 0; seed < 600; ++seed) {
+      CapSeries series = caps_of(some_caps(2 * seed + 1)).series[1];
+      series = is_octupole ? CapSeries{{}, series.octupole, 0, series.most_octupole}
+                           : CapSeries{series.quadrupole, {}, series.most_quadrupole, 0};
+      const shapes::Point p = shapes::Random(seed).point(30);
+      CapNode node = {};
+      node.centre = Vec3d{p[0], p[1], p[2]}.as<float>();
+      NodeBounds bounds;
+      bounds.put(0, node, series);
+      bounds.find_errors({0, 0, 0}, half);
+      Tricubic polynomial = {};
+      add_series({0, 0, 0}, series, node.centre, Lattice<4>(kCubicNodes, half), polynomial.values);
+      float found[kBrickSamples], wanted[Tricubic::kNodes] = {};
+      polynomial.at_samples(found);
+      const Lattice<4> between({-2.5, -0.5, 0.5, 2.5}, 1);
+      add_series({0, 0, 0}, series, node.centre, between, wanted);
+      for (int n = 0; n < Tricubic::kNodes; ++n) {
+        const Vec3f sample = Vec3f{between.x[n / 16], between.y[n % 16], between.z[n % 16]} + half;
+        worst = greater<double>(worst,
+                                std::abs(found[sample_number(sample.as<int32_t>())] - wanted[n]) /
+                                    (bounds.errors[0] + 1e-12));
+      }
     }
-    soup = shapes::turned(soup, seed);
-    for (const float radii : {1.1F, 2.0F, 6.0F, 30.0F})
-      EXPECT_LE(share_of_the_dipoles_bound(soup, radii), 1) << seed << " at " << radii;
-    EXPECT_GE(share_of_the_dipoles_bound(soup, 30), 0.6) << seed;
+    EXPECT_LE(worst, 1) << is_octupole;
+    EXPECT_GE(worst, 0.03) << is_octupole;
+  }
+}
+
+// The shared sum's terms depend on its last bit.
+TEST(CapTree, ANodesRadiusIsThatOfItsFurthestCorner) {
+  for (const shapes::Soup& soup : {shapes::loose(900, 30, 9, 1), shapes::blob(12, 7, 3)}) {
+    const CapTree caps = caps_of(soup);
+    for (uint32_t node = 1; node < caps.shape.nodes(); ++node) {
+      const int level = static_cast<int>(std::bit_width(node)) - 1;
+      double furthest = 0;
+      for (uint32_t i = caps.shape.start(node, level); i < caps.shape.start(node + 1, level); ++i) {
+        const Corners t = caps.caps[i].corners.voxels();
+        for (const Vec3d corner : {t.a, t.b, t.c})
+          furthest = greater(furthest, length(corner - caps.nodes[node].centre.as<double>()));
+      }
+      ASSERT_EQ(caps.nodes[node].radius, static_cast<float>(furthest)) << node;
+    }
   }
 }
 

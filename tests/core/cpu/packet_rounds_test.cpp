@@ -35,6 +35,7 @@ shapes::Soup with_winding(const shapes::Soup& soup, double wanted) {
 // For the first packet. Returns how many samples wind_packet puts on the wrong side.
 int expect_the_shared_sides(const CapTree& caps) {
   const CapTreeView tree = caps.view();
+  const CapTwigs twigs(tree);
   const auto brick = std::make_unique<BrickWindings>();
   const Box<int32_t> box = cell_at(brick->first, kPacketSide);
   float truth[kPacketSamples], sums[kPacketSamples];
@@ -48,7 +49,7 @@ int expect_the_shared_sides(const CapTree& caps) {
     for (int lane = 0; lane < kPacketSamples; ++lane)
       brick->judge(sample_of(0, lane), truth[lane], known_to);
     for (int x = 0; x < kBrickSide; ++x) brick->end_slice(x, box);
-    PacketRounds(tree, *brick).decide_unclear(brick->unclear.none() ? 0 : 1);
+    PacketRounds(twigs, *brick).decide_unclear(brick->unclear.none() ? 0 : 1);
     for (int lane = 0; lane < kPacketSamples; ++lane) {
       EXPECT_EQ(std::abs(brick->windings[sample_of(0, lane)]) > kInsideFrom,
                 sums[lane] > kInsideFrom);
@@ -75,6 +76,25 @@ TEST(PacketRounds, GiveTheSharedSidesWhereThoseAreNotTheTrueOnes) {
     wrong += expect_the_shared_sides(caps_of(moved(soup, {1.5, 1.5, 1.5})));
   }
   EXPECT_GT(wrong, 500);
+}
+
+// The first round claims an error just above the slack, so it is often the last.
+TEST(PacketRounds, GiveTheSharedSidesWhereTwoRoundsErrOppositeWays) {
+  using namespace shapes;
+  for (const int large : {56, 64, 76, 88, 100, 112}) {
+    const Soup pairs =
+        joined(facing_pairs(large, -2e-4, 200), facing_pairs(511 - large, 1.3e-5, 300));
+    const Soup soup = joined(pairs, moved(sheet(9000, 9000), {0, 0, 100}));
+    for (int step = 0; step < 32; ++step) {
+      SCOPED_TRACE(testing::Message() << large << " pairs, step " << step);
+      CapTree caps =
+          caps_of(moved(with_winding(soup, kInsideFrom + 1.5e-4 * step), {1.5, 1.5, 1.5}));
+      // No round takes more than a pair as one dipole.
+      for (uint32_t node = 1; node < caps.shape.first_leaf(); ++node)
+        caps.nodes[node].first_error = 1e20F;
+      expect_the_shared_sides(caps);
+    }
+  }
 }
 
 }  // namespace

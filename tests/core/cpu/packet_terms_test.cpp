@@ -7,16 +7,31 @@
 namespace sdfbake {
 namespace {
 
+// The least sum above the threshold that wind_packet does not doubt, for a count of zero.
+float first_beyond_doubt(float claimed) {
+  float sum = kInsideFrom + (claimed - kSlack) - 1e-5F;
+  while (in_doubt(sum, 0, claimed)) sum = std::nextafter(sum, kFar);
+  return sum;
+}
+
+void expect_the_shared_doubts(const PacketTerms& terms, int packet, float claimed) {
+  EXPECT_LE(terms.errors(packet).least_claimed, claimed);
+  EXPECT_GE(terms.errors(packet).most_claimed, claimed);
+  EXPECT_EQ(terms.doubts(packet, kInsideFrom, 0), claimed > kSlack);
+  if (claimed < kSlack + 1e-4F) return;
+  EXPECT_FALSE(terms.doubts(packet, first_beyond_doubt(claimed), 0));
+  EXPECT_TRUE(terms.doubts(packet, std::nextafter(first_beyond_doubt(claimed), 0.0F), 0));
+}
+
 void expect_the_shared_sums(const CapTreeView& tree, Vec3i brick, uint32_t packets, float tolerance,
                             PacketTerms& terms) {
-  terms.walk(brick, packets, tolerance);
   float wanted[kBrickSamples];
   std::vector<int> samples;
   for (; packets != 0; packets &= packets - 1) {
     const int packet = lowest_bit(packets);
     float sums[kPacketSamples];
-    EXPECT_EQ(terms.claimed_error(packet),
-              sum_caps(tree, brick + packet_offset(packet), tolerance, HostLanes(), sums));
+    expect_the_shared_doubts(
+        terms, packet, sum_caps(tree, brick + packet_offset(packet), tolerance, HostLanes(), sums));
     for (int lane = 0; lane < kPacketSamples; ++lane) {
       wanted[sample_of(packet, lane)] = sums[lane];
       samples.push_back(sample_of(packet, lane * 11 % kPacketSamples));
@@ -32,21 +47,66 @@ void expect_the_shared_sums(const CapTreeView& tree, Vec3i brick, uint32_t packe
   }
 }
 
+void expect_the_shared_rounds(const shapes::Soup& soup) {
+  const CapTree caps = caps_of(soup);
+  const CapTwigs twigs(caps.view());
+  PacketTerms terms(twigs);
+  for (const auto& [brick, packets] :
+       {std::pair(Vec3i{0, 0, 0}, 0xFFU), std::pair(Vec3i{-16, 8, -8}, 0x92U),
+        std::pair(Vec3i{200, 0, 64}, 0x01U)}) {
+    terms.walk(brick, packets, kFirstTolerance, PacketWalk::kRounds);
+    expect_the_shared_sums(caps.view(), brick, packets, kFirstTolerance, terms);
+    terms.refine();
+    expect_the_shared_sums(caps.view(), brick, packets, kFirstTolerance * kRefinement, terms);
+    terms.walk(brick, packets, 12 * kFirstTolerance, 1);
+    expect_the_shared_sums(caps.view(), brick, packets, 12 * kFirstTolerance, terms);
+  }
+}
+
 // A last bit seldom changes a sign, so comparing fields would miss most slips.
 TEST(PacketTerms, GiveTheBitsOfTheSharedSum) {
   using namespace shapes;
   // Samples lie on the sheet. The far cap's corners are beyond what floats hold exactly.
   const Soup few = joined(sheet(9, 9), moved(loose(1, 1, 3000, 1), {5000, 0, 0}));
   for (const Soup& soup : {few, joined(few, loose(700, 30, 2, 2)),
-                           joined(sheet(9, 9), loose(700, 30, 2, 2)), cracked(blob(12, 7, 3))}) {
-    const CapTree caps = caps_of(soup);
-    const CapTreeView tree = caps.view();
-    PacketTerms terms(tree);
-    for (const float tolerance : {kFirstTolerance, kFirstTolerance * kRefinement}) {
-      expect_the_shared_sums(tree, {0, 0, 0}, 0xFF, tolerance, terms);
-      expect_the_shared_sums(tree, {-16, 8, -8}, 0x92, tolerance, terms);
-      expect_the_shared_sums(tree, {200, 0, 64}, 0x01, tolerance, terms);
+                           joined(sheet(9, 9), loose(700, 30, 2, 2)), cracked(blob(12, 7, 3))})
+    expect_the_shared_rounds(soup);
+}
+
+TEST(PacketTerms, WalkATreeOfAnyDepth) {
+  for (int depth = 0; depth <= 10; ++depth) {
+    SCOPED_TRACE(depth);
+    expect_the_shared_rounds(shapes::loose(size_t{3} << depth, 40, 1.5, depth));
+  }
+}
+
+// The worst error of a packet's sum as a share of the tight bound, at one place around the caps.
+double share_of_the_tight_bound(const shapes::Soup& soup, Vec3i brick) {
+  const CapTree caps = caps_of(soup);
+  const CapTwigs twigs(caps.view());
+  PacketTerms terms(twigs);
+  terms.walk(brick, 1, 1, 1);
+  const CapNode& root = caps.nodes[1];
+  if (DipoleFit(root, brick.as<float>() + 1.5F, kPacketRadius).fails(1)) return 0;
+  double worst = 0;
+  for (int lane = 0; lane < kPacketSamples; ++lane) {
+    const Vec3i sample = brick + lane_offset(lane);
+    worst = greater(worst, std::abs(dipole_winding(root, root.centre - sample.as<float>()) -
+                                    true_winding(caps.caps, sample.as<double>())));
+  }
+  return worst / terms.errors(0).tight;
+}
+
+TEST(PacketTerms, ErrByNoMoreThanTheySay) {
+  for (const double reach : {20.0, 60.0, 300.0}) {
+    double worst = 0;
+    for (uint64_t seed = 0; seed < 400; ++seed) {
+      const shapes::Point p = shapes::Random(seed).point(reach);
+      worst = greater(
+          worst, share_of_the_tight_bound(some_caps(seed), Vec3d{p[0], p[1], p[2]}.as<int32_t>()));
     }
+    EXPECT_LE(worst, 1) << reach;
+    EXPECT_GE(worst, 0.7) << reach;
   }
 }
 
