@@ -55,7 +55,7 @@ Buffer<uint32_t> match_sides(Run run, const uint16_t* owners) {
   Buffer<uint32_t> mates(4 * run.size());
   // A hash table of each edge's first side, plus one. More bits of its hash lie above that.
   constexpr uint32_t kSideMask = 8 * kLongestRun - 1;
-  Buffer<uint32_t> firsts(std::bit_ceil(4 * run.size()), 0);
+  Buffer<uint32_t> firsts(std::bit_ceil(8 * run.size()), 0);
   const int shift = 64 - std::countr_zero(firsts.size());
   const size_t slot_mask = firsts.size() - 1;
 
@@ -121,8 +121,9 @@ void join_mates(std::span<const uint32_t> mates, uint8_t* sides, std::span<uint1
 }  // namespace
 
 PlainEdges find_plain_edges(size_t points, std::span<const Triangle> triangles) {
-  const size_t length =
-      clamped<size_t>(triangles.size() / (4 * thread_count()), 1 << 11, kLongestRun);
+  // Half the longest suits the cache better, unless the runs would then be too many to number.
+  const size_t most = triangles.size() < kMaxTriangles / 2 ? kLongestRun / 2 : kLongestRun;
+  const size_t length = clamped<size_t>(triangles.size() / (4 * thread_count()), 1 << 11, most);
   const Buffer<uint16_t> owners = find_owners(points, triangles, length);
   PlainEdges plain = {Buffer<uint8_t>(triangles.size()), Buffer<uint16_t>(triangles.size())};
   for_each_run(triangles, length, [&](uint16_t number, Run run) {
