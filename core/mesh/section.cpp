@@ -213,13 +213,11 @@ std::optional<Trace> Section::trace(const Corners& other) const {
 }
 
 bool Section::is_missed_by(const Trace& trace) const {
-  const auto is_beyond = [&](Vec2 from, Vec2 to) {
-    const Vec2 edge = to - from;
-    return greater(cross(edge, trace.from - from), cross(edge, trace.to - from)) <
-           -kOnLine * high_.x;
+  const auto reach_within = [&](Vec2 from, Vec2 to) {
+    return greater(cross(to - from, trace.from - from), cross(to - from, trace.to - from));
   };
-  return static_cast<bool>(is_beyond(outline_[1], outline_[2]) |
-                           is_beyond(outline_[2], outline_[0]));
+  return lesser(reach_within(outline_[1], outline_[2]), reach_within(outline_[2], outline_[0])) <
+         -kOnLine * high_.x;
 }
 
 bool Section::is_touched_by(const Corners& other) const {
