@@ -151,7 +151,7 @@ void reach_corners(const CapTree& tree, uint32_t node, int level, Vec3d centre,
 // Hessian's Frobenius norm is sqrt(6) / r^3, and a third derivative is at most 6 / r^4.
 void describe(CapTree& tree, uint32_t node, int level, Moments m) {
   const Vec3f centre = m.centroid.as<float>();
-  m.move_to(centre.as<double>());
+  m.move_to(widened(centre));
   double squared_radius = 0;
   reach_corners(tree, node, level, m.centroid, squared_radius);
   double squared_first = 0;

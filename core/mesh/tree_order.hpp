@@ -8,6 +8,13 @@
 
 namespace sdfbake {
 
+// For a point that has just been rounded to float. Where GCC 12 vectorises that and as<double>()
+// together, it drops both.
+inline Vec3d widened(Vec3f point) {
+  const volatile float stored[] = {point.x, point.y, point.z};
+  return {stored[0], stored[1], stored[2]};
+}
+
 // A float box that holds a double one.
 Box<float> outer_box(const Box<double>& box);
 

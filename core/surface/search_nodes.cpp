@@ -197,6 +197,7 @@ class Fitter {
     const uint32_t first = tree_.shape.children_of(bottoms.first).first;
     fetch_ahead(first);
     const Vec3f origin = points_[triangles_[tree_.order[first]].a].as<float>();
+    const Vec3d exact_origin = widened(origin);
     std::array<TriangleLanes, kFan> all;
     Bearing sum;
     if (parent != nullptr) *parent = {};
@@ -205,7 +206,7 @@ class Fitter {
       for (int i = 0; i < kFan; ++i) {
         const uint32_t item = items.first + lesser<uint32_t>(i, items.count - 1);
         const Corners t = corners_of(points_, triangles_[tree_.order[item]]);
-        set_lane(all[k].a, i, (t.a - origin.as<double>()).as<float>());
+        set_lane(all[k].a, i, (t.a - exact_origin).as<float>());
         set_lane(all[k].b, i, (t.b - t.a).as<float>());
         set_lane(all[k].c, i, (t.c - t.a).as<float>());
       }
