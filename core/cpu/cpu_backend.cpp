@@ -88,10 +88,12 @@ class CpuBackend : public Backend {
     const Clustered clustered(make_host_job(surface, plan));
     const BakeJob& job = clustered.job();
     return compute_in_regions(plan, 1, [&](const Region& region, const auto& progress) {
-      HostDevice device(kernels_);
+      const double of_signs = job.is_open() ? 0.5 : 0;
+      HostDevice device(kernels_, [&](double share) { progress(of_signs * share); });
       const SignedRegion signed_region = pair_and_sign(device, job, region);
       ValueChunks chunks(signed_region.bricks.count);
-      finish_bricks(job, signed_region, chunks, progress);
+      finish_bricks(job, signed_region, chunks,
+                    [&](double share) { progress(of_signs + (1 - of_signs) * share); });
       RegionField part = fetch_region(signed_region, copy_in_parallel, device.take_records());
       part.storage = std::move(chunks).release();
       return part;

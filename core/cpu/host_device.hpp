@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstring>
+#include <functional>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -19,7 +20,9 @@ class HostDevice {
   static constexpr int kColumnGrain = 4096;
   static constexpr bool kHasOwnSigns = true;
 
-  explicit HostDevice(const CpuKernels& kernels) : kernels_(kernels) {}
+  // `on_signed` is told what share of an open mesh's signs is done.
+  HostDevice(const CpuKernels& kernels, std::function<void(double)> on_signed)
+      : kernels_(kernels), on_signed_(std::move(on_signed)) {}
 
   template <class T>
   T* allocate(size_t count) {
@@ -78,10 +81,13 @@ class HostDevice {
     // help with what is left.
     constexpr size_t kRounds = 4;
     std::vector<std::atomic<int>> taken(unsettled.total);
-    std::atomic<size_t> turns = 0;
+    std::atomic<size_t> turns = 0, done = 0;
     parallel_for(kRounds * taken.size(), 1, [&](size_t /*any*/) {
-      const auto slot = static_cast<uint32_t>(turns++ % taken.size());
+      const size_t turn = turns++;
+      const auto slot = static_cast<uint32_t>(turn % taken.size());
       kernels_.sign_group(stage, twigs, unsettled.item_of(slot), taken[slot]);
+      if (turn < taken.size())
+        on_signed_(static_cast<double>(++done) / static_cast<double>(taken.size()));
     });
   }
 
@@ -92,6 +98,7 @@ class HostDevice {
 
  private:
   const CpuKernels& kernels_;
+  std::function<void(double)> on_signed_;
   PagePool pool_;
   Buffer<Brick> records_;
 };
