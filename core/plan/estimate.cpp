@@ -144,7 +144,7 @@ Estimate with_caps(Estimate estimate, const CapTree& caps) {
   const double area_voxels = 4 * std::numbers::pi * caps.nodes[1].area;
   // How many packets come near the threshold is not known, so this may be several times off.
   const double terms = lesser(area_voxels, 32 * estimate.bricks) * terms_of_a_sum(caps);
-  estimate.cpu_seconds += (has_leaves(caps) ? 20e-9 : 5.5e-9) * terms;
+  estimate.cpu_seconds += (has_leaves(caps) ? 10e-9 : 3.5e-9) * terms;
   estimate.gpu_seconds += 12e-9 * terms / kCoresPerGpu;
   return estimate;
 }
