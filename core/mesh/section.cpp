@@ -130,6 +130,11 @@ Vec2 middle_of(const Polygon& polygon) {
   return polygon[0] + moment * (1 / total);
 }
 
+Polygon part_between(const Polygon& polygon, double from, double to) {
+  const Polygon beyond = halves_of(polygon, Line({from, 1}, {from, 0}))[0];
+  return beyond.empty() ? beyond : halves_of(beyond, Line({to, 0}, {to, 1}))[0];
+}
+
 std::optional<Trace> part_within(Trace trace, const Polygon& polygon) {
   Vec2 before = polygon.back();
   for (const Vec2 corner : polygon) {

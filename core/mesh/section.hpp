@@ -39,6 +39,9 @@ double width_of(const Polygon& polygon);
 // A point well within, off the lines of symmetry.
 Vec2 middle_of(const Polygon& polygon);
 
+// The part from one x to another. It is empty if there is none.
+Polygon part_between(const Polygon& polygon, double from, double to);
+
 // Where a triangle crosses the plane. Its back is on the left.
 struct Trace {
   Vec2 from, to;

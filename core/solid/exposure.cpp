@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "core/support/parallel.hpp"
 
@@ -56,6 +57,13 @@ bool loses_only_slivers(const Exposure& exposure, const Polygon& outline) {
          std::ranges::all_of(outline, is_kept);
 }
 
+// Pieces, and the work on each, grow with the square of the traces.
+bool is_a_tangle(const Section& section, const Traces& traces) {
+  constexpr double kLeastTraces = 48, kTracesInAVoxel = 16;
+  return section.outline()[2].y<kTangleStep&& static_cast<double>(traces.size())> kLeastTraces +
+         kTracesInAVoxel * section.outline()[1].x;
+}
+
 // The polygon with each edge moved outward, and its sharp corners cut off.
 Polygon grown(const Polygon& polygon, double margin) {
   Polygon directions;
@@ -87,6 +95,10 @@ void subtract_body(const Bodies& bodies, uint32_t body, const Section& section,
                    Exposure& exposure) {
   if (exposure.open.empty()) return;
   const Traces traces = bodies.traces(body, section);
+  if (std::exchange(exposure.may_give_up, false) && is_a_tangle(section, traces)) {
+    exposure = {.open = {}, .is_tangled = true};
+    return;
+  }
   const size_t first_covered = exposure.covered.size();
   int sense = 1;
   // Counting the traces from one probe is quicker than a probe for each piece.
@@ -136,8 +148,10 @@ Exposure subtract_bodies(const Bodies& bodies, const Section& section, Exposure 
 }
 
 Exposure expose(const Bodies& bodies, const Section& section, uint32_t own) {
-  Exposure exposure =
-      subtract_bodies(bodies, section, {.open = {section.outline()}, .wants_seals = true}, own);
+  Exposure exposure = subtract_bodies(
+      bodies, section,
+      {.open = {section.outline()}, .wants_seals = true, .may_give_up = own != kNoBody}, own);
+  if (exposure.is_tangled) return exposure;
   std::erase_if(exposure.open, [&](const Polygon& piece) {
     if (!is_in_hairline(bodies, section, piece)) return false;
     exposure.covered.push_back(piece);

@@ -13,10 +13,16 @@ struct Seal {
   int sense;  // as in Bodies::sense_at
 };
 
+// In voxels. A narrower triangle that its own body crosses many times in such a step is in a
+// tangle, as where the corners of slivers were rounded by more than their width.
+constexpr double kTangleStep = 0.25;
+
 struct Exposure {
   std::vector<Polygon> open;
   std::vector<Polygon> covered = {};
   bool wants_seals = false;
+  bool may_give_up = false;  // on the first body that is asked, if that is a tangle here
+  bool is_tangled = false;   // so it did, and there are no pieces
   std::vector<Seal> seals = {};
   // All of it is open, but for slivers along its edges.
   bool whole = false;
@@ -30,7 +36,8 @@ void subtract_body(const Bodies& bodies, uint32_t body, const Section& section, 
 Exposure subtract_bodies(const Bodies& bodies, const Section& section, Exposure exposure,
                          uint32_t own);
 
-// Of the whole triangle. What opens only into a hairline gap counts as covered.
+// Of the whole triangle. What opens only into a hairline gap counts as covered. It gives up
+// if `own` is a tangle there.
 Exposure expose(const Bodies& bodies, const Section& section, uint32_t own);
 
 // Surface that a run of triangles leaves behind. Runs are joined in order, so the result does not

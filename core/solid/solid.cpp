@@ -94,6 +94,12 @@ class Sorter {
     return balance > 0;
   }
 
+  static std::array<Vec3d, 6> around(const Section& section, Vec2 at, double apart) {
+    return {section.at(at, -apart),          section.at(at, apart),
+            section.at(at + Vec2{apart, 0}), section.at(at - Vec2{apart, 0}),
+            section.at(at + Vec2{0, apart}), section.at(at - Vec2{0, apart})};
+  }
+
   // Where a body's faces tangle, they leave specks. Those that lie at the solid are part of it.
   bool is_a_crumb(const Section& section, const Polygon& piece) const {
     constexpr double kNear = 0.5;
@@ -101,11 +107,8 @@ class Sorter {
     Polygon points = piece;
     points.push_back(middle_of(piece));
     return std::ranges::all_of(points, [&](Vec2 at) {
-      return std::ranges::any_of(
-          std::array{section.at(at, -kNear), section.at(at, kNear), section.at(at + Vec2{kNear, 0}),
-                     section.at(at - Vec2{kNear, 0}), section.at(at + Vec2{0, kNear}),
-                     section.at(at - Vec2{0, kNear})},
-          [&](Vec3d point) { return bodies_.any_holds(point); });
+      return std::ranges::any_of(around(section, at, kNear),
+                                 [&](Vec3d point) { return bodies_.any_holds(point); });
     });
   }
 
@@ -139,11 +142,32 @@ class Sorter {
     }
   }
 
+  // Takes a tangled sliver in short steps, each by what is a step's length around it.
+  void sort_roughly(const Section& section, int32_t face, Run& run) const {
+    const Polygon& outline = section.outline();
+    const int steps = round_up(outline[1].x / kTangleStep);
+    for (int step = 0; step < steps; ++step) {
+      const Polygon piece =
+          part_between(outline, outline[1].x * step / steps, outline[1].x * (step + 1) / steps);
+      if (piece.empty()) continue;
+      const auto solid =
+          std::ranges::count_if(around(section, middle_of(piece), kTangleStep),
+                                [&](Vec3d point) { return bodies_.any_holds(point); });
+      if (solid == 0 && face != kCapFace && !is_a_crumb(section, piece))
+        run.sheets.keep(section, piece, face);
+      if (solid > 0 && solid < 6) run.solid.keep(section, piece, face);
+    }
+  }
+
   void sort_triangle(const Groups& groups, uint32_t i, uint32_t body, Run& run) const {
     const Corners corners = corners_of(points_.data(), groups.triangles[i]);
     const int32_t face = groups.faces[i];
     const Section section(corners, 1);
     Exposure front = expose(bodies_, section, body);
+    if (front.is_tangled) {
+      run.folded_bodies.push_back(body);
+      return sort_roughly(section, face, run);
+    }
     for (const Seal& seal : front.seals) run.solid.seal(section, seal);
     if (front.faces_a_fold) run.folded_bodies.push_back(body);
     if (front.open.empty()) return;

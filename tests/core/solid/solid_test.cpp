@@ -178,6 +178,21 @@ TEST_P(Solid, CracksClose) {
   }
 }
 
+TEST_P(Solid, SliversThatTangleAtTheirHubMakeASolid) {
+  const Soup coin = tilted(cylinder(4, 1.5, 240));
+  Soup shaken = coin;
+  Random random(1);
+  for (auto& triangle : shaken) {
+    for (Point& corner : triangle) {
+      for (double& coordinate : corner) coordinate += random.between(-0.004, 0.004);
+    }
+  }
+  // Half of it is buried.
+  const Soup block = box({0, -9, -9}, {9, 9, 9});
+  EXPECT_TRUE(agrees(field_of(shaken), {coin, coin, 0, 0.03}));
+  EXPECT_FLOAT_EQ(value_at(field_of(joined(shaken, block)), {4, 0, 0}), -3);
+}
+
 TEST_P(Solid, WallsThatOnlyCrossEachOtherEncloseASolid) {
   Soup walls;
   for (ptrdiff_t side = 0; side < 6; ++side) {
