@@ -60,8 +60,9 @@ bool loses_only_slivers(const Exposure& exposure, const Polygon& outline) {
 // Pieces, and the work on each, grow with the square of the traces.
 bool is_a_tangle(const Section& section, const Traces& traces) {
   constexpr double kLeastTraces = 48, kTracesInAVoxel = 16;
-  return section.outline()[2].y<kTangleStep&& static_cast<double>(traces.size())> kLeastTraces +
-         kTracesInAVoxel * section.outline()[1].x;
+  if (!(section.outline()[2].y < kTangleStep)) return false;
+  return static_cast<double>(traces.size()) >
+         kLeastTraces + kTracesInAVoxel * section.outline()[1].x;
 }
 
 // The polygon with each edge moved outward, and its sharp corners cut off.
