@@ -77,6 +77,7 @@ add_library(sdfbake_core STATIC
   solid/roles.cpp
   solid/sheet_backs.cpp
   solid/solid.cpp
+  solid/soup.cpp
   solid/thin.cpp
   solid/union.cpp
   support/buffer.cpp

@@ -7,6 +7,7 @@
 #include "core/repair/sets.hpp"
 #include "core/repair/twins.hpp"
 #include "core/repair/weld.hpp"
+#include "core/solid/soup.hpp"
 
 namespace sdfbake {
 namespace {
@@ -109,9 +110,9 @@ void drop_unmatched(Triangles triangles, std::vector<std::vector<uint32_t>>& pol
   });
 }
 
-// A double-sided polygon that was saved as triangles may have other diagonals on its back. This
-// finds such polygons again, as small groups with the same corners, and cuts both sides alike.
-void cut_backs_like_fronts(Points points, Numbered& mesh) {
+// A polygon that was saved as triangles may have other diagonals on its back, or in a copy. This
+// finds such polygons again, as small groups with the same corners, and cuts them alike.
+void cut_twin_groups_alike(Points points, Numbered& mesh) {
   const Edges edges(points.size(), mesh.triangles, Edges::Listed::kAll);
   const auto normal = [&](uint32_t i) {
     return unit(corners_of(points.data(), mesh.triangles[i]).normal());
@@ -150,10 +151,12 @@ void cut_backs_like_fronts(Points points, Numbered& mesh) {
   for (size_t n = 0; n < polygons.size(); ++n) {
     const std::vector<uint32_t>& polygon = polygons[n];
     const auto& front = polygons[by_corners.try_emplace(std::move(corners_in[n]), n).first->second];
-    if (front.size() != polygon.size() || dot(normal(front[0]), normal(polygon[0])) > -0.7)
-      continue;
-    for (size_t k = 0; k < front.size(); ++k)
-      mesh.triangles[polygon[k]] = mesh.triangles[front[k]].reversed();
+    const double cosine = dot(normal(front[0]), normal(polygon[0]));
+    if (front.size() != polygon.size() || std::abs(cosine) < 0.7) continue;
+    for (size_t k = 0; k < front.size(); ++k) {
+      const Triangle t = mesh.triangles[front[k]];
+      mesh.triangles[polygon[k]] = cosine < 0 ? t.reversed() : t;
+    }
   }
 }
 
@@ -184,9 +187,13 @@ std::vector<Part> find_parts(Buffer<Vec3d>& points, Triangles triangles,
   // What is smaller than a cell is lost to the welding, but a needle's neighbours cover for it.
   mesh.drop_degenerate();
   Edges edges(points.size(), mesh.triangles);
+  if (weld_soup(points, mesh.triangles, edges)) {
+    mesh.drop_degenerate();
+    edges = Edges(points.size(), mesh.triangles);
+  }
   if (edges.non_manifold_count() > 0 || edges.has_twins()) {
     cut_twin_polygons_alike(mesh.triangles, mesh.faces);
-    cut_backs_like_fronts(points, mesh);
+    cut_twin_groups_alike(points, mesh);
     Defects unused;
     const auto [kept, two_sided] =
         resolve_twins(mesh.triangles, Edges(points.size(), mesh.triangles), unused);

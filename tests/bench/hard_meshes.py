@@ -64,14 +64,19 @@ def cells(count: int, rng: Generator) -> Iterator[Part]:
         yield CUBE + corner, [SIDES[n] for n in (1, 3, 5)] + [SIDES[n][::-1] for n in (0, 2, 4)]
 
 
-def soup(count: int, rng: Generator) -> Iterator[Part]:
+def soup(count: int, rng: Generator, miss: float = 1e-6) -> Iterator[Part]:
     """A torus whose triangles miss each other by a millionth."""
     around = round(count**0.5)
     u, v = np.meshgrid(np.linspace(0, 2 * np.pi, around + 1), np.linspace(0, 2 * np.pi, around // 2 + 1), indexing="ij")
     grid = np.stack([(1 + 0.45 * np.cos(v)) * np.cos(u), (1 + 0.45 * np.cos(v)) * np.sin(u), 0.45 * np.sin(v)], -1)
     for i, j in np.ndindex(around, around // 2):
         for corners in (grid[[i, i + 1, i + 1], [j, j, j + 1]], grid[[i, i + 1, i], [j, j + 1, j + 1]]):
-            yield corners + rng.normal(size=(3, 3)) * 1e-6, [[0, 1, 2]]
+            yield corners + rng.normal(size=(3, 3)) * miss, [[0, 1, 2]]
+
+
+def shards(count: int, rng: Generator) -> Iterator[Part]:
+    """The same, but by about a fiftieth of a voxel at 128."""
+    return soup(count, rng, 4e-4)
 
 
 # The number of parts at scale 1.
@@ -83,6 +88,7 @@ KINDS: dict[Callable[[int, Generator], Iterator[Part]], int] = {
     shaft: 5000,
     cells: 8000,
     soup: 100_000,
+    shards: 100_000,
 }
 NAMES = [kind.__name__ for kind in KINDS]
 

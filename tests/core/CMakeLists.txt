@@ -15,6 +15,7 @@ add_unit_tests(sdfbake_core_tests
     repair/shortcut_test.cpp
     shapes.cpp
     sign_test.cpp
+    solid/cracks_test.cpp
     solid/property_test.cpp
     solid/solid_test.cpp
     surface/losses_test.cpp
