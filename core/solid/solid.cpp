@@ -178,9 +178,14 @@ class Sorter {
       const Section back = section.other_side();
       Exposure behind = subtract_bodies(bodies_, back, {front.open}, body);
       if (is_more_than_an_edge(behind)) {
+        // A film may hide the face of a solid that it does not quite touch, and stands in for it.
+        if (body != kNoBody)
+          behind = subtract_bodies(bodies_, back.moved(kLift), std::move(behind), body);
         const bool is_real =
             face != kCapFace && (body == kNoBody || (body < first_added_ && !is_a_needle(section)));
         for (const Polygon& piece : behind.open) {
+          // A sample within the film would be inside, and far from any surface.
+          if (body != kNoBody) run.solid.seal(back, {piece, -1});
           if (!is_real || (body != kNoBody && is_a_crumb(section, piece))) continue;
           add_sheet(section, back, piece, face, run.sheets);
         }

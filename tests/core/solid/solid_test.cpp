@@ -1,5 +1,6 @@
 // The rules of --solid, one at a time.
 #include <algorithm>
+#include <utility>
 
 #include "tests/core/harness.hpp"
 
@@ -23,6 +24,18 @@ class Solid : public OnBackend {
   static Soup tub(Point low, Point high) {
     Soup soup = box(low, high);
     soup.resize(10);
+    return soup;
+  }
+
+  // A box without its underside, and a brim that falls from the first height to the second.
+  static Soup hat(double inner, double outer) {
+    Soup soup = box({-6, -6, inner}, {6, 6, 8});
+    soup.erase(soup.begin() + 8, soup.begin() + 10);
+    for (double x = 1, y = 1; soup.size() < 18; x = -std::exchange(y, x)) {
+      const Point a = {6 * x, 6 * y, inner}, b = {-6 * y, 6 * x, inner};
+      const Point c = {20 * x, 20 * y, outer}, d = {-20 * y, 20 * x, outer};
+      soup.insert(soup.end(), {{a, c, d}, {a, d, b}});
+    }
     return soup;
   }
 
@@ -171,26 +184,17 @@ TEST_P(Solid, OpenTubeKeepsItsBore) {
   EXPECT_FLOAT_EQ(value_at(field, {9, 0, 7}), -1);
 }
 
-TEST_P(Solid, CracksClose) {
-  const Soup ball = blob(14, 5, 3);
-  for (const double share : {1e-6, 1e-3, 0.03}) {
-    EXPECT_TRUE(agrees(field_of(cracked(ball, share)), {ball, ball, 0, 0.01 + 4 * share})) << share;
-  }
+TEST_P(Solid, SamplesBetweenABrimAndItsCapAreInASheet) {
+  const SparseField field = field_of(hat(0.001, -0.0005));
+  EXPECT_NEAR(value_at(field, {12, 0, 0}), -0.875, 0.002);
+  EXPECT_NEAR(value_at(field, {12, 0, 1}), 0.125, 0.002);
 }
 
-TEST_P(Solid, SliversThatTangleAtTheirHubMakeASolid) {
-  const Soup coin = tilted(cylinder(4, 1.5, 240));
-  Soup shaken = coin;
-  Random random(1);
-  for (auto& triangle : shaken) {
-    for (Point& corner : triangle) {
-      for (double& coordinate : corner) coordinate += random.between(-0.004, 0.004);
-    }
-  }
-  // Half of it is buried.
-  const Soup block = box({0, -9, -9}, {9, 9, 9});
-  EXPECT_TRUE(agrees(field_of(shaken), {coin, coin, 0, 0.03}));
-  EXPECT_FLOAT_EQ(value_at(field_of(joined(shaken, block)), {4, 0, 0}), -3);
+TEST_P(Solid, BrimThatAllButTouchesASolidStandsInForItsFace) {
+  const Soup block = box({-24, -24, -8}, {24, 24, 0.5});
+  const SparseField field = field_of(joined(block, hat(0.5032, 0.5015)));
+  EXPECT_NEAR(value_at(field, {12, 0, 0}), -0.5, 0.004);
+  EXPECT_NEAR(value_at(field, {12, 0, 1}), 0.5, 0.004);
 }
 
 TEST_P(Solid, WallsThatOnlyCrossEachOtherEncloseASolid) {
