@@ -67,7 +67,7 @@ bool has_interior(const Polygon& polygon) {
   return area_of(polygon) > 50 * kOnLine * extent;
 }
 
-// A binary space partition. Taking the traces in a scattered order keeps it shallow.
+// A binary space partition.
 struct Divider {
   FunctionRef<bool(const Polygon&)> is_in;
   std::vector<Polygon>&in, &out;
@@ -76,22 +76,10 @@ struct Divider {
   void divide(const Polygon& polygon, const Traces& traces) {
     check_cancelled();
     if (traces.empty()) return (is_in(polygon) ? in : out).push_back(polygon);
-    scatter = scatter * 6364136223846793005U + 1;
-    const size_t chosen = (scatter >> 33) % traces.size();
-    const Line line(traces[chosen].from, traces[chosen].to);
-    std::array<Traces, 2> sides;
-    for (size_t i = 0; i < traces.size(); ++i) {
-      if (i == chosen) continue;
-      const double from = line.left(traces[i].from);
-      const double to = line.left(traces[i].to);
-      if (const auto part = left_part(traces[i], from, to)) sides[0].push_back(*part);
-      if (const auto part = left_part(traces[i], -from, -to)) sides[1].push_back(*part);
-    }
     const size_t in_before = in.size();
     const size_t out_before = out.size();
-    const std::array<Polygon, 2> halves = halves_of(polygon, line);
-    for (const int side : {0, 1}) {
-      if (has_interior(halves[side])) divide(halves[side], sides[side]);
+    for (const Tract& half : halve(polygon, traces, scatter)) {
+      if (!half.polygon.empty()) divide(half.polygon, half.traces);
     }
     if ((in.size() > in_before) == (out.size() > out_before)) return;
     std::vector<Polygon>& all = in.size() > in_before ? in : out;
@@ -236,14 +224,37 @@ bool Section::is_touched_by(const Corners& other) const {
          may_overlap(place_of(other.a), place_of(other.b), place_of(other.c));
 }
 
-void divide(const Polygon& polygon, const Traces& traces, FunctionRef<bool(const Polygon&)> is_in,
-            std::vector<Polygon>& in, std::vector<Polygon>& out) {
+Traces traces_within(const Polygon& polygon, const Traces& traces) {
   Traces within;
   for (const Trace& trace : traces) {
     const auto part = part_within(trace, polygon);
     if (part && length(part->to - part->from) > 10 * kOnLine) within.push_back(*part);
   }
-  Divider{is_in, in, out}.divide(polygon, within);
+  return within;
+}
+
+std::array<Tract, 2> halve(const Polygon& polygon, const Traces& traces, uint64_t& scatter) {
+  scatter = scatter * 6364136223846793005U + 1;
+  const size_t chosen = (scatter >> 33) % traces.size();
+  const Line line(traces[chosen].from, traces[chosen].to);
+  std::array<Polygon, 2> halves = halves_of(polygon, line);
+  std::array<Tract, 2> tracts;
+  for (const int side : {0, 1}) {
+    if (has_interior(halves[side])) tracts[side].polygon = std::move(halves[side]);
+  }
+  for (size_t i = 0; i < traces.size(); ++i) {
+    if (i == chosen) continue;
+    const double from = line.left(traces[i].from);
+    const double to = line.left(traces[i].to);
+    if (const auto part = left_part(traces[i], from, to)) tracts[0].traces.push_back(*part);
+    if (const auto part = left_part(traces[i], -from, -to)) tracts[1].traces.push_back(*part);
+  }
+  return tracts;
+}
+
+void divide(const Polygon& polygon, const Traces& traces, FunctionRef<bool(const Polygon&)> is_in,
+            std::vector<Polygon>& in, std::vector<Polygon>& out) {
+  Divider{is_in, in, out}.divide(polygon, traces_within(polygon, traces));
 }
 
 }  // namespace sdfbake

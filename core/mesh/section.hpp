@@ -5,6 +5,7 @@
 // with the first: each piece is wholly inside or wholly outside, and coplanar faces cut nothing.
 #pragma once
 
+#include <array>
 #include <boost/container/small_vector.hpp>
 #include <optional>
 #include <vector>
@@ -50,6 +51,18 @@ using Traces = boost::container::small_vector<Trace, 16>;
 
 // The part of a trace that is within a polygon, if there is one.
 std::optional<Trace> part_within(Trace trace, const Polygon& polygon);
+
+// Those parts of them.
+Traces traces_within(const Polygon& polygon, const Traces& traces);
+
+// A polygon, and the traces within it.
+struct Tract {
+  Polygon polygon;
+  Traces traces;
+};
+// Cuts along the line of one of the traces, which `scatter` picks: taking them in a scattered order
+// keeps a partition shallow. A half that is too thin to be cut again has no polygon.
+std::array<Tract, 2> halve(const Polygon& polygon, const Traces& traces, uint64_t& scatter);
 
 // How much higher the winding number is at `to` than at `from`, by the traces between them.
 int winding_change(const Traces& traces, Vec2 from, Vec2 to);

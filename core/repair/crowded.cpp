@@ -2,64 +2,65 @@
 
 #include <algorithm>
 
+#include "core/repair/probe.hpp"
+#include "core/support/scope.hpp"
+
 namespace sdfbake {
 namespace {
 
-constexpr size_t kCrowdedFrom = 40;  // traces
-constexpr size_t kFewEnoughToCut = 10;
-constexpr int kMostHalvings = 7;
+// Numbers of traces.
+constexpr size_t kCrowdedFrom = 40;
+constexpr size_t kTooManyToCut = 160;
 
 struct CrowdSearch {
   const Section& section;
   FunctionRef<bool(Vec3d)> is_outside;
   double doubt;  // a winding number below this may be outside
+  uint64_t scatter = 1;
 
-  // `winding` is that at the triangle's middle. `traces` has all that reach into it.
-  bool finds_outside(const Polygon& triangle, const Traces& traces, double winding,
-                     int halvings) const {
-    const Vec2 middle = middle_of(triangle);
+  // `winding` is that at the polygon's middle.
+  bool finds_outside(const Polygon& polygon, const Traces& traces, double winding) {
+    const Vec2 middle = middle_of(polygon);
     // A straight way from the middle crosses each trace at most once, and only one way.
     const auto toward_zero = std::ranges::count_if(traces, [&](const Trace& trace) {
       return (cross(trace.to - trace.from, middle - trace.from) > 0) == (winding > 0);
     });
     if (std::abs(winding) - static_cast<double>(toward_zero) >= doubt) return false;
-    if (traces.size() <= kFewEnoughToCut || halvings == kMostHalvings) {
-      bool found = false;
-      std::vector<Polygon> none, all;
-      const auto look_at = [&](const Polygon& piece) {
-        const Vec2 point = middle_of(piece);
-        found = found || (std::abs(winding + winding_change(traces, middle, point)) < doubt &&
-                          is_outside(section.at(point, kLift)));
-        return false;
-      };
-      divide(triangle, traces, look_at, none, all);
-      return found;
-    }
-    const Vec2 a = triangle[0], b = triangle[1], c = triangle[2];
-    const Vec2 ab = (a + b) * 0.5, bc = (b + c) * 0.5, ca = (c + a) * 0.5;
-    for (const Polygon& quarter :
-         {Polygon{a, ab, ca}, Polygon{ab, b, bc}, Polygon{ca, bc, c}, Polygon{ab, bc, ca}}) {
-      Traces near;
-      std::ranges::copy_if(traces, std::back_inserter(near),
-                           [&](const Trace& trace) { return may_reach(trace, quarter); });
-      if (finds_outside(quarter, near, winding + winding_change(traces, middle, middle_of(quarter)),
-                        halvings + 1))
+    if (traces.empty()) return is_outside(section.at(middle, kLift));
+    check_cancelled();
+    const std::array<Tract, 2> halves = halve(polygon, traces, scatter);
+    // The shallower half goes first.
+    for (const int side : {winding > 0 ? 1 : 0, winding > 0 ? 0 : 1}) {
+      const Tract& half = halves[side];
+      if (!half.polygon.empty() &&
+          finds_outside(half.polygon, half.traces,
+                        winding + winding_change(traces, middle, middle_of(half.polygon))))
         return true;
     }
     return false;
   }
-
-  static bool may_reach(const Trace& trace, const Polygon& triangle) {
-    int left = 0;
-    for (int k = 0; k < 3; ++k) {
-      const Vec2 edge = triangle[(k + 1) % 3] - triangle[k];
-      if (cross(edge, trace.from - triangle[k]) <= 0 && cross(edge, trace.to - triangle[k]) <= 0)
-        return false;
-      left += cross(trace.to - trace.from, triangle[k] - trace.from) > 0 ? 1 : 0;
-    }
-    return left == 1 || left == 2;
-  }
 };
+
+// Whether faces that were flush along an edge before they were rounded have outside just beyond.
+// Probes among their slivers find that or miss it by chance, and stored hashes rest on the
+// Cutter's.
+bool is_bare_by_rounding(const Section& section, const Traces& traces,
+                         FunctionRef<double(Vec3d)> winding_at) {
+  constexpr double kExact = 1e-6, kRounded = kLift / 2;
+  const Polygon& outline = section.outline();
+  for (size_t k = 0; k < outline.size(); ++k) {
+    const Vec2 from = outline[k], run = outline[(k + 1) % outline.size()] - from;
+    const Vec2 along = run * (1 / length(run));
+    const auto flush = std::ranges::find_if(traces, [&](const Trace& trace) {
+      const double gap = greater(cross(along, trace.from - from), cross(along, trace.to - from));
+      return gap > kExact && gap < kRounded && length(trace.to - trace.from) > 100 * kRounded;
+    });
+    if (flush == traces.end()) continue;
+    const Vec2 beyond = (flush->from + flush->to) * 0.5 + Vec2{along.y, -along.x} * kLift;
+    if (!is_inside(winding_at(section.at(beyond, kLift)))) return true;
+  }
+  return false;
+}
 
 }  // namespace
 
@@ -68,21 +69,19 @@ std::optional<bool> find_outside_in_crowd(const Section& section, const Traces& 
                                           FunctionRef<bool(Vec3d)> is_outside) {
   if (traces.size() < kCrowdedFrom) return std::nullopt;
   const Polygon& outline = section.outline();
-  Traces within;
-  std::ranges::copy_if(traces, std::back_inserter(within),
-                       [&](const Trace& trace) { return part_within(trace, outline).has_value(); });
+  const Traces within = traces_within(outline, traces);
   if (within.size() < kCrowdedFrom) return std::nullopt;
-  // A probe right on a face may be off by one, so a second has to bear it out.
+  if (is_bare_by_rounding(section, within, winding_at))
+    return within.size() < kTooManyToCut ? std::nullopt : std::optional(true);
+  // A probe right on a face may be off by one, and between the traces an open mesh's winding number
+  // drifts. A second probe shows either.
   const Vec2 middle = middle_of(outline);
   const Vec2 other = middle + (outline[2] - middle) * 0.137;
   const double winding = winding_at(section.at(middle, kLift));
-  if (std::abs(winding + winding_change(within, middle, other) -
-               winding_at(section.at(other, kLift))) > 0.5) {
-    return std::nullopt;
-  }
-  // Between the traces, an open mesh's winding number drifts.
-  return CrowdSearch{section, is_outside, is_open ? 1.6 : 0.5}.finds_outside(outline, within,
-                                                                             winding, 0);
+  const double error = std::abs(winding + winding_change(within, middle, other) -
+                                winding_at(section.at(other, kLift)));
+  const double doubt = (is_open ? 1.6 : 0.5) + (error > 0.5 ? error : 0);
+  return CrowdSearch{section, is_outside, doubt}.finds_outside(outline, within, winding);
 }
 
 }  // namespace sdfbake

@@ -10,7 +10,7 @@ namespace sdfbake {
 
 // `traces` are those of the surface whose winding number is winding_at(point). The pieces where
 // that may be near zero are offered to is_outside(point), until it holds. Returns nothing if the
-// triangle is not crowded, or if the traces and the winding number disagree.
+// triangle is to be cut up after all.
 std::optional<bool> find_outside_in_crowd(const Section& section, const Traces& traces,
                                           bool is_open, FunctionRef<double(Vec3d)> winding_at,
                                           FunctionRef<bool(Vec3d)> is_outside);

@@ -176,6 +176,29 @@ TEST(Inspection, MirroredCrateInAPileIsTurnedOnlyIfSomeOfItIsBare) {
   }
 }
 
+// Crates of one height, of which every third is mirrored, turned and saved with few decimals.
+Soup rounded_pile(int crates, uint64_t seed) {
+  Random random(seed);
+  Soup pile;
+  for (int n = 0; n < crates; ++n) {
+    const double x = random.between(0, 12), y = random.between(0, 12);
+    const Soup crate = box({x, y, 0}, {x + 8, y + 8, 4});
+    pile = joined(std::move(pile), n % 3 == 0 ? reversed(crate) : crate);
+  }
+  return rounded(turned(pile, seed), 4e-5);
+}
+
+TEST(Inspection, RoundedPileHasTheMirroredPartsThatTheFirstReleaseFound) {
+  for (uint64_t seed = 0; const uint64_t count : {12, 13, 14, 14, 13, 15}) {
+    EXPECT_EQ(inspect(mesh_of(rounded_pile(45, seed))).defects.mirrored_parts, count) << seed;
+    ++seed;
+  }
+}
+
+TEST(Inspection, CratesFlushWithTheTopOfADeepRoundedPileAreMirrored) {
+  EXPECT_EQ(inspect(mesh_of(rounded_pile(300, 1))).defects.mirrored_parts, 100U);
+}
+
 TEST(Inspection, FacesThatACavityBaresAreNotBuried) {
   const Soup core = box({-2, -2, -2}, {2, 2, 2});
   const Soup shell = box({-9, -9, -9}, {9, 9, 9});
