@@ -96,17 +96,16 @@ double WindingProbe::roughly_at(Vec3d point) const {
   return std::abs(std::abs(winding) - kInsideFrom) > error + 2 * kSlack ? winding : at(point);
 }
 
-double WindingProbe::guess_at(Vec3d point) const {
+float guess_cap_winding(const CapTree& tree, Vec3d point) {
   // The bound on the error is far from tight.
   constexpr float kGuessTolerance = 0.3F;
-  if (caps_ == nullptr) return count_at(point);
   float winding = 0;
   run_with_wide_vectors([&]() SDFBAKE_INLINE {
     const Vec3f centre = point.as<float>();
     QuickSum near(snap(point));
     float far = 0;
     walk_caps(
-        caps_->view(), centre, 0, kGuessTolerance,
+        tree.view(), centre, 0, kGuessTolerance,
         [&](const CapNode& node, float /*gap*/)
             SDFBAKE_INLINE { far += dipole_winding(node, node.centre - centre); },
         [&](const Cap* caps, uint32_t count) SDFBAKE_INLINE {
@@ -115,7 +114,7 @@ double WindingProbe::guess_at(Vec3d point) const {
         []() SDFBAKE_INLINE { return false; });
     winding = far + near.total();
   });
-  return count_at(point) - double{winding};
+  return winding;
 }
 
 }  // namespace sdfbake

@@ -19,8 +19,6 @@ class WindingProbe {
   double at(Vec3d point) const;
   // Only as fine as it takes to be on the same side of kInsideFrom as that, which is far quicker.
   double roughly_at(Vec3d point) const;
-  // The quickest: within a few tenths.
-  double guess_at(Vec3d point) const;
   bool holds(Vec3d point) const { return std::abs(roughly_at(point)) > kInsideFrom; }
 
  private:
@@ -32,6 +30,9 @@ class WindingProbe {
   const CapTree* caps_;
   BoxTree tree_;
 };
+
+// The caps' winding number within a few tenths, which is quicker still.
+float guess_cap_winding(const CapTree& tree, Vec3d point);
 
 inline bool is_inside(double winding) { return std::abs(winding) > kInsideFrom; }
 

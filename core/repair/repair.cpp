@@ -27,7 +27,7 @@ Repaired repair(Points points, Triangles triangles, std::span<const int32_t> fac
     mesh = picked(mesh, resolve_twins(mesh, edges, defects).kept);
     edges = Edges(points.size(), mesh);
   }
-  if (rules.count_vertices) defects.vertices = count_used(points.size(), mesh);
+  if (rules.inspect) defects.vertices = count_used(points.size(), mesh);
   defects.open_edges = edges.open_count();
   defects.non_manifold_edges = edges.non_manifold_count();
 
@@ -48,6 +48,7 @@ Repaired repair(Points points, Triangles triangles, std::span<const int32_t> fac
     defects.inside_out = turn_outward(points, mesh);
     defects.mirrored_parts = turn_mirrored_parts(points, mesh, edges, patches);
   }
+  if (rules.inspect && !patches.surely_closed) repaired.mended = mesh;
   Closure closure = close_mesh(points, std::move(mesh), edges, patches);
   defects.holes = closure.holes;
   repaired.closed = std::move(closure.closed);

@@ -19,13 +19,14 @@ struct Repaired {
   CapTree caps;
   Shortcut shortcut;
   std::vector<Triangle> fills;  // what `fill_holes` added; part of `closed`
+  Buffer<Triangle> mended;      // the repaired mesh itself, without caps
   Defects defects;
 };
 
 struct RepairRules {
   bool fill_holes = false;
-  bool trust_normals = false;   // turn nothing
-  bool count_vertices = false;  // for Defects
+  bool trust_normals = false;  // turn nothing
+  bool inspect = false;        // count the vertices too, and keep `mended`
 };
 
 // `points` are in voxels; `faces` is as in TriangleMesh.

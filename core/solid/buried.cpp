@@ -23,62 +23,91 @@ Section piece_around(const Corners& t, const Section& section, Vec3d point, doub
       1};
 }
 
-// At most how much the winding number changes from the front of a point of a face to its back.
-int most_step(const Bodies& bodies, const Section& section, Vec2 point) {
-  int faces = 0;
-  bodies[0].cast({section.at(point, kLift), section.normal() * (-2 * kLift)},
-                 [&](const Hit& /*hit*/) { ++faces; });
-  return greater(faces, 1);
-}
-
-// Near a hole, a winding number this far short of inside may still get there within the piece.
-constexpr double kNearlyInside = kInsideFrom - 0.1;
-
-// The lesser size of the winding numbers on a point's two sides, or a bound on it where that is
-// enough. `front` is the one in front.
-double depth_at(const Bodies& bodies, const WindingProbe& probe, const Section& section, Vec2 point,
-                double front) {
-  constexpr double kDoubt = 0.15;
-  const double depth = std::abs(front);
-  if (depth < kNearlyInside) return depth;
-  const double at_least = depth > 1.5 ? depth - most_step(bodies, section, point) : 0;
-  if (at_least > kInsideFrom + kDoubt) return at_least;
-  return lesser(depth, std::abs(probe.guess_at(section.at(point, -kLift))));
-}
-
 // Probes of an open mesh are dear, so only the pieces that the traces put deepest in get one.
-bool is_buried(const Bodies& bodies, const WindingProbe& probe, const Section& section) {
-  constexpr size_t kMostProbed = 16;
-  const Traces traces = bodies.traces(0, section);
-  const Vec2 start = middle_of(section.outline());
-  const double at_start = probe.guess_at(section.at(start, kLift));
-  const auto depth_of = [&](Vec2 point) {
-    const bool is_start = length(point - start) == 0;
-    return depth_at(bodies, probe, section, point,
-                    is_start ? at_start : probe.guess_at(section.at(point, kLift)));
-  };
-  std::vector<Polygon> wide, none, all;
-  std::vector<std::pair<double, size_t>> ranks;  // minus the depth, and the place in `wide`
-  const auto look_at = [&](const Polygon& piece) {
-    if (width_of(piece) < least_buried_width(section)) return false;
-    const double winding = at_start + winding_change(traces, start, middle_of(piece));
-    ranks.emplace_back(-std::abs(winding), wide.size());
-    wide.push_back(piece);
-    return false;
-  };
-  divide(section.outline(), traces, look_at, none, all);
-  std::ranges::sort(ranks);
-  ranks.resize(lesser(ranks.size(), kMostProbed));
-  return std::ranges::any_of(ranks, [&](const auto& rank) {
-    const Polygon& piece = wide[rank.second];
-    const Vec2 middle = middle_of(piece);
-    const double depth = depth_of(middle);
-    if (depth > kInsideFrom || depth < kNearlyInside) return depth > kInsideFrom;
-    return std::ranges::any_of(piece, [&](Vec2 corner) {
-      return depth_of(middle + (corner - middle) * 0.85) > kInsideFrom;
+class OpenMesh {
+ public:
+  // The shortcut gives the same winding numbers from far smaller caps.
+  OpenMesh(Points points, const Repaired& repaired)
+      : caps_(repaired.shortcut.closed.empty() ? repaired.caps : repaired.shortcut.caps),
+        groups_(groups_of(repaired)),
+        bodies_(points, groups_, InsideIs::kNonZero) {}
+
+  bool buries(const Section& section) const {
+    const Vec2 middle = middle_of(section.outline());
+    const double front = winding_at(section, middle);
+    if (std::abs(front) < kNearlyInside) return has_buried_piece(section, front);
+    const double back = front + step_at(section, middle);
+    if (lesser(std::abs(front), std::abs(back)) > kPlainlyInside) return true;
+    // The shallower side decides, and in a pile far fewer faces cut it.
+    return std::abs(back) < std::abs(front) ? has_buried_piece(section.other_side(), back)
+                                            : has_buried_piece(section, front);
+  }
+
+ private:
+  static constexpr uint32_t kMended = 0, kClosed = 1;
+  // Near a hole, a winding number this far short of inside may still get there within the piece.
+  static constexpr double kNearlyInside = kInsideFrom - 0.1;
+  static constexpr double kPlainlyInside = kInsideFrom + 0.15;
+
+  static Groups groups_of(const Repaired& repaired) {
+    Groups groups = one_group(repaired.mended);
+    for (const Triangles more : {Triangles(repaired.closed), Triangles(repaired.shortcut.closed)})
+      groups.triangles.insert(groups.triangles.end(), more.begin(), more.end());
+    groups.end_group();
+    return groups;
+  }
+
+  // In front of a point of the triangle.
+  double winding_at(const Section& section, Vec2 point) const {
+    const Vec3d place = section.at(point, kLift);
+    return bodies_[kClosed].count_at(place) - double{guess_cap_winding(caps_, place)};
+  }
+
+  // How much higher it is behind.
+  int step_at(const Section& section, Vec2 point) const {
+    int step = 0;
+    bodies_[kMended].cast({section.at(point, kLift), section.normal() * (-2 * kLift)},
+                          [&](const Hit& hit) { step += hit.from_behind ? -1 : 1; });
+    return step;
+  }
+
+  // `at_start` is the winding number at the triangle's middle.
+  bool has_buried_piece(const Section& section, double at_start) const {
+    constexpr size_t kMostProbed = 16;
+    const Vec2 start = middle_of(section.outline());
+    const Traces traces = bodies_.traces(kMended, section);
+    const auto depth_of = [&](Vec2 point) {
+      const double front = length(point - start) == 0 ? at_start : winding_at(section, point);
+      if (std::abs(front) < kNearlyInside) return std::abs(front);
+      return lesser(std::abs(front), std::abs(front + step_at(section, point)));
+    };
+    std::vector<Polygon> wide, none, all;
+    std::vector<std::pair<double, size_t>> ranks;  // minus the depth, and the place in `wide`
+    const auto look_at = [&](const Polygon& piece) {
+      if (width_of(piece) < least_buried_width(section)) return false;
+      const double winding = at_start + winding_change(traces, start, middle_of(piece));
+      ranks.emplace_back(-std::abs(winding), wide.size());
+      wide.push_back(piece);
+      return false;
+    };
+    divide(section.outline(), traces, look_at, none, all);
+    std::ranges::sort(ranks);
+    ranks.resize(lesser(ranks.size(), kMostProbed));
+    return std::ranges::any_of(ranks, [&](const auto& rank) {
+      const Polygon& piece = wide[rank.second];
+      const Vec2 middle = middle_of(piece);
+      const double depth = depth_of(middle);
+      if (depth > kInsideFrom || depth < kNearlyInside) return depth > kInsideFrom;
+      return std::ranges::any_of(piece, [&](Vec2 corner) {
+        return depth_of(middle + (corner - middle) * 0.85) > kInsideFrom;
+      });
     });
-  });
-}
+  }
+
+  const CapTree& caps_;
+  Groups groups_;
+  Bodies bodies_;
+};
 
 // A closed mesh as a body for each patch that is closed by itself, and one for all the others.
 class Pile {
@@ -207,16 +236,8 @@ uint64_t count_buried(Points points, Triangles triangles, const Repaired& repair
     const Pile pile(points, repaired.closed);
     return count_where(points, triangles, [&](const Corners& t) { return pile.buries(t); });
   }
-  // The shortcut gives the same winding numbers from far smaller caps.
-  const Shortcut& shortcut = repaired.shortcut;
-  Buffer<Triangle> closed = repaired.closed;
-  closed.insert(closed.end(), shortcut.closed.begin(), shortcut.closed.end());
-  const WindingProbe probe(points, closed,
-                           shortcut.closed.empty() ? &repaired.caps : &shortcut.caps);
-  const Groups groups = one_group(triangles);
-  const Bodies bodies(points, groups, InsideIs::kNonZero, &probe);
-  return count_where(points, triangles,
-                     [&](const Corners& t) { return is_buried(bodies, probe, Section(t, 1)); });
+  const OpenMesh mesh(points, repaired);
+  return count_where(points, triangles, [&](const Corners& t) { return mesh.buries({t, 1}); });
 }
 
 }  // namespace sdfbake

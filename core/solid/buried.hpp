@@ -5,7 +5,7 @@
 
 namespace sdfbake {
 
-// How many of the triangles are buried, wholly or in part.
+// How many of the triangles are buried, wholly or in part. The repair was for inspection.
 uint64_t count_buried(Points points, Triangles triangles, const Repaired& repaired);
 
 }  // namespace sdfbake

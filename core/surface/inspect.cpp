@@ -17,8 +17,7 @@ Inspection inspect(TriangleMesh mesh) {
     throw Error(Fault::kInput, {}, "the mesh is too large to measure", "check its coordinates");
   }
   move_to_voxels(mesh.points, plan);
-  const Repaired repaired =
-      repair(mesh.points, mesh.triangles, mesh.faces, {.count_vertices = true});
+  const Repaired repaired = repair(mesh.points, mesh.triangles, mesh.faces, {.inspect = true});
   return {repaired.defects, count_buried(mesh.points, mesh.triangles, repaired)};
 }
 
