@@ -1,5 +1,6 @@
 #include "core/mesh/section.hpp"
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -65,6 +66,27 @@ bool has_interior(const Polygon& polygon) {
     extent = greater(extent, std::abs(corner.x - polygon[0].x) + std::abs(corner.y - polygon[0].y));
   }
   return area_of(polygon) > 50 * kOnLine * extent;
+}
+
+// Of a few traces, the one whose line runs least far beyond it: a long cut that nearly follows
+// another would leave a long sliver. Taking many in a scattered order keeps a partition shallow.
+size_t choose_cut(const Polygon& polygon, const Traces& traces, uint64_t& scatter) {
+  constexpr size_t kFew = 16;
+  scatter = scatter * 6364136223846793005U + 1;
+  if (traces.size() == 1 || traces.size() > kFew) return (scatter >> 33) % traces.size();
+  const auto overshoot = [&](const Trace& trace) {
+    const Vec2 run = trace.to - trace.from;
+    double low = HUGE_VAL, high = -HUGE_VAL;
+    for (const Vec2 corner : polygon) {
+      const double along = corner.x * run.x + corner.y * run.y;
+      low = lesser(low, along);
+      high = greater(high, along);
+    }
+    return (high - low) / length(run) - length(run);
+  };
+  boost::container::small_vector<double, kFew> overshoots;
+  for (const Trace& trace : traces) overshoots.push_back(overshoot(trace));
+  return std::ranges::min_element(overshoots) - overshoots.begin();
 }
 
 // A binary space partition.
@@ -234,8 +256,7 @@ Traces traces_within(const Polygon& polygon, const Traces& traces) {
 }
 
 std::array<Tract, 2> halve(const Polygon& polygon, const Traces& traces, uint64_t& scatter) {
-  scatter = scatter * 6364136223846793005U + 1;
-  const size_t chosen = (scatter >> 33) % traces.size();
+  const size_t chosen = choose_cut(polygon, traces, scatter);
   const Line line(traces[chosen].from, traces[chosen].to);
   std::array<Polygon, 2> halves = halves_of(polygon, line);
   std::array<Tract, 2> tracts;

@@ -60,8 +60,8 @@ struct Tract {
   Polygon polygon;
   Traces traces;
 };
-// Cuts along the line of one of the traces, which `scatter` picks: taking them in a scattered order
-// keeps a partition shallow. A half that is too thin to be cut again has no polygon.
+// Cuts along the line of one of the traces; `scatter` is the state of that choice. A half that is
+// too thin to be cut again has no polygon.
 std::array<Tract, 2> halve(const Polygon& polygon, const Traces& traces, uint64_t& scatter);
 
 // How much higher the winding number is at `to` than at `from`, by the traces between them.
