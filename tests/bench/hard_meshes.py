@@ -79,6 +79,24 @@ def shards(count: int, rng: Generator) -> Iterator[Part]:
     return soup(count, rng, 4e-4)
 
 
+def saved_turned(parts: Iterator[Part], rng: Generator) -> Iterator[Part]:
+    """Off the axes, and with five decimals: faces that were flush no longer are."""
+    turn = rotation(rng)
+    return ((np.round(points @ turn, 5), faces) for points, faces in parts)
+
+
+def turned_crates(count: int, rng: Generator) -> Iterator[Part]:
+    return saved_turned(crates(count, rng), rng)
+
+
+def turned_railings(count: int, rng: Generator) -> Iterator[Part]:
+    return saved_turned(railings(count, rng), rng)
+
+
+def turned_cells(count: int, rng: Generator) -> Iterator[Part]:
+    return saved_turned(cells(count, rng), rng)
+
+
 # The number of parts at scale 1.
 KINDS: dict[Callable[[int, Generator], Iterator[Part]], int] = {
     foliage: 5000,
@@ -89,6 +107,9 @@ KINDS: dict[Callable[[int, Generator], Iterator[Part]], int] = {
     cells: 8000,
     soup: 100_000,
     shards: 100_000,
+    turned_crates: 1000,
+    turned_railings: 500,
+    turned_cells: 8000,
 }
 NAMES = [kind.__name__ for kind in KINDS]
 
