@@ -45,25 +45,6 @@ const Cap& probed_cap(const CapTree& caps, size_t probe) {
   return caps.caps[(2 * probe + 1) * caps.caps.size() / (2 * kProbes)];
 }
 
-// Among loose leaves the winding number takes every value, and most samples need the fine sum.
-// Beside cracks it is nearly whole, and across a hole it is smooth enough for the quick sums.
-bool has_leaves(const CapTree& caps) {
-  constexpr uint32_t kAllEdgesOpen = 7;
-  size_t near_threshold = 0;
-  for (size_t i = 0; i < kProbes; ++i) {
-    const Cap& cap = probed_cap(caps, i);
-    if (cap.rim != kAllEdgesOpen) continue;
-    const Vec3d centre =
-        (cap.corners.a.as<double>() + cap.corners.b.as<double>() + cap.corners.c.as<double>()) *
-        (1.0 / 3 / kSnap);
-    float error = 0;
-    const double winding =
-        caps_at_point(caps.view(), centre + cap.normal.as<double>(), 1e-3F, error);
-    near_threshold += std::abs(winding - std::round(winding)) > 0.3 ? 1 : 0;
-  }
-  return near_threshold >= 2;
-}
-
 // How many caps and nodes a packet at a cap has to sum, until its error is within the slack.
 double terms_of_a_sum(const CapTree& caps) {
   std::array<double, kProbes> totals = {};
@@ -144,7 +125,7 @@ Estimate with_caps(Estimate estimate, const CapTree& caps) {
   const double area_voxels = 4 * std::numbers::pi * caps.nodes[1].area;
   // How many packets come near the threshold is not known, so this may be several times off.
   const double terms = lesser(area_voxels, 32 * estimate.bricks) * terms_of_a_sum(caps);
-  estimate.cpu_seconds += (has_leaves(caps) ? 10e-9 : 3.5e-9) * terms;
+  estimate.cpu_seconds += 3.5e-9 * terms;
   estimate.gpu_seconds += 12e-9 * terms / kCoresPerGpu;
   return estimate;
 }

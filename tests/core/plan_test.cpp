@@ -78,22 +78,18 @@ TEST(Planning, EstimatesAreWithinAQuarter) {
   }
 }
 
-// The card sums the same terms for both, so its price stands for their number.
-TEST(Planning, CracksAndHolesArePricedBelowLeavesOnTheCpu) {
-  const auto cpu_for_gpu = [](const Soup& soup) {
+TEST(Planning, CapsArePricedByTheTermsOfTheirSum) {
+  const auto added_for = [](const Soup& soup) {
     Warnings warnings;
     const Plan plan = plan_for(soup, unit_voxels());
-    const Estimate added = with_caps({.active_voxels = 0,
-                                      .bricks = plan.estimate.bricks,
-                                      .memory_bytes = 0,
-                                      .cpu_seconds = 0,
-                                      .gpu_seconds = 0},
-                                     prepare_surface(mesh_of(soup), plan, warnings).caps);
-    return added.cpu_seconds / added.gpu_seconds;
+    const CapTree caps = prepare_surface(mesh_of(soup), plan, warnings).caps;
+    return with_caps(plan.estimate, caps).cpu_seconds - plan.estimate.cpu_seconds;
   };
-  const double of_leaves = cpu_for_gpu(shapes::loose(3000, 30, 8, 1));
-  EXPECT_GT(of_leaves, 2 * cpu_for_gpu(shapes::cracked(shapes::blob(30, 16, 1))));
-  EXPECT_GT(of_leaves, 2 * cpu_for_gpu(shapes::cut_off(shapes::blob(30, 16, 1), 5)));
+  const Soup ball = shapes::blob(30, 16, 1);
+  const double of_a_hole = added_for(shapes::cut_off(ball, 5));
+  EXPECT_EQ(added_for(ball), 0);
+  EXPECT_GT(of_a_hole, 0);
+  EXPECT_GT(added_for(shapes::cracked(ball)), 10 * of_a_hole);
 }
 
 }  // namespace

@@ -27,13 +27,14 @@ class CapSum {
 
   // `side` is a group's if `around` is null, and else half of its. The polynomial gets each cap or
   // node that adds at most `tolerance` to the error. A brick gives up, and returns false, once more
-  // than `most_near` caps are left.
+  // than `most_near` short caps are left.
   SDFBAKE_SHARED bool prepare(const CapTreeView& tree, const CapSum* around, Vec3i first,
                               float tolerance, size_t most_near) {
     first_ = first;
     side_ = around == nullptr ? kGroupSide : around->side_ / 2;
     tolerance_ = tolerance;
     near_.clear();
+    short_and_near_ = 0;
     waiting_.clear();
     nodes_.clear();
     if (around == nullptr) {
@@ -52,7 +53,7 @@ class CapSum {
     while (!stack_.empty() || !waiting_.empty()) {
       while (!stack_.empty() && waiting_.size() < CapLanes::kSize) take_nodes(tree);
       if (!waiting_.empty()) take_caps(tree);
-      if (near_.size() > most_near) return false;
+      if (short_and_near_ > most_near) return false;
     }
     return true;
   }
@@ -68,6 +69,12 @@ class CapSum {
   static constexpr float kRounding = 4e-4F;
   // Of the tolerance. Opening a node costs less than putting off a cap.
   static constexpr float kShareOfANode = 0.4F;
+
+  // A longer cap is near to most of a brick's packets, so taking those one by one gains nothing.
+  SDFBAKE_SHARED static bool is_short(const Cap& cap) {
+    const float* inverses = cap.inverse_squared_lengths;
+    return lesser(inverses[0], lesser(inverses[1], inverses[2])) > 1.0F / 9;
+  }
 
   SDFBAKE_SHARED float half() const { return half_of(side_); }
   SDFBAKE_SHARED const Lattice<4>& lattice() const {
@@ -126,6 +133,7 @@ class CapSum {
       if (error > tolerance_) {
         const CapIs lie = is_narrow ? CapIs::kNarrow : CapIs::kClear;
         near_.push_back({caps[i], error == kFar ? CapIs::kTouching : lie});
+        short_and_near_ += is_short(tree.caps[caps[i]]) ? 1 : 0;
         error_ += side_ == kBrickSide ? bounds.of_rounding[i] : 0;
         continue;
       }
@@ -151,6 +159,7 @@ class CapSum {
   // What is not in the polynomial. A brick has no nodes left.
   std::vector<NearCap> near_;
   std::vector<uint32_t> nodes_;
+  size_t short_and_near_ = 0;
   // The nodes and the caps that are still to be looked at.
   std::vector<uint32_t> stack_, waiting_;
 };

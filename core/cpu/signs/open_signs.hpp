@@ -21,7 +21,7 @@ class OpenSigner {
       : stage_(stage),
         job_(stage.job),
         caps_(job_.shortcut_count > 0 ? job_.shortcut_caps : job_.caps),
-        loose_(caps_, kLooseTolerance * fineness(0.1F), most_near()),
+        loose_(caps_, kLooseTolerance * fineness(are_tiny() ? 0.1F : 0.02F), most_near()),
         tight_(caps_, kTightTolerance * fineness(0.5F), 4 * most_near()),
         terms_(job_.shortcut_count > 0 ? twigs.shortcut : twigs.own),
         exact_(job_, twigs.own, brick_) {}
@@ -79,13 +79,14 @@ class OpenSigner {
     return clamped(kFewCaps / static_cast<float>(caps_.shape.items + 1), least, 1.0F);
   }
 
-  // How many caps are worth taking sample by sample throughout a brick. Large ones are near to a
-  // packet too, so taking packets one by one would gain nothing.
-  SDFBAKE_SHARED size_t most_near() const {
-    const bool are_large =
-        caps_.shape.items > 0 && caps_.nodes[1].area > static_cast<float>(caps_.shape.items);
-    return are_large ? 384 : 48;
+  // Whether the caps have less area than a voxel's side on average, as in a dense, cracked mesh.
+  SDFBAKE_SHARED bool are_tiny() const {
+    return caps_.shape.items == 0 ||
+           caps_.nodes[1].area < kQuarterOverPi * static_cast<float>(caps_.shape.items);
   }
+
+  // How many short caps are worth taking sample by sample throughout a brick.
+  SDFBAKE_SHARED size_t most_near() const { return are_tiny() ? 48 : 384; }
 
   // A winding number of the caps that signs the whole cube, if there is one.
   SDFBAKE_SHARED static std::optional<float> settle(const CapSum& sum) {
