@@ -22,7 +22,7 @@ class OpenSigner {
         job_(stage.job),
         caps_(job_.shortcut_count > 0 ? job_.shortcut_caps : job_.caps),
         loose_(caps_, kLooseTolerance * fineness(are_tiny() ? 0.1F : 0.02F), most_near()),
-        tight_(caps_, kTightTolerance * fineness(0.5F), 4 * most_near()),
+        tight_(caps_, kTightTolerance * fineness(0.2F), 4 * most_near()),
         terms_(job_.shortcut_count > 0 ? twigs.shortcut : twigs.own),
         exact_(job_, twigs.own, brick_) {}
 
