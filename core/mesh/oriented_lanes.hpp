@@ -10,13 +10,11 @@ namespace sdfbake {
 constexpr int kOrientedLanes = 8;
 
 struct Vec3Lanes {
-  alignas(32) float x[kOrientedLanes], y[kOrientedLanes], z[kOrientedLanes];
+  alignas(32) float axes[3][kOrientedLanes];
 
-  SDFBAKE_SHARED Vec3f operator[](int i) const { return {x[i], y[i], z[i]}; }
+  SDFBAKE_SHARED Vec3f operator[](int i) const { return {axes[0][i], axes[1][i], axes[2][i]}; }
   void put(int i, Vec3d value) {
-    x[i] = static_cast<float>(value.x);
-    y[i] = static_cast<float>(value.y);
-    z[i] = static_cast<float>(value.z);
+    for (int axis = 0; axis < 3; ++axis) axes[axis][i] = static_cast<float>(value[axis]);
   }
 };
 
@@ -92,15 +90,10 @@ class FlatTest {
   Vec3f half_;
 };
 
-// For the points from + t * run, with t from 0 to `until`.
-class RayTest {
+// How the lanes look from a ray's start. The ray runs along z.
+class AnyHeading {
  public:
-  float until = 1;
-
-  SDFBAKE_SHARED RayTest(Vec3d from, Vec3d run, Vec3d origin, double radius)
-      : from_((from - origin).as<float>()),
-        run_(run.as<float>()),
-        slack_(static_cast<float>(slack_for(radius, from - origin, run))) {
+  SDFBAKE_SHARED AnyHeading(Vec3f from, Vec3d run) : from_(from), run_(run.as<float>()) {
     const Vec3d other = std::abs(run.x) < std::abs(run.y) ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0};
     const Vec3d across = cross(run, other);
     const Vec3d u = across * (1 / (length(across) + 1e-300));
@@ -108,8 +101,55 @@ class RayTest {
     u_ = u.as<float>();
     v_ = cross(w, u).as<float>();
     w_ = w.as<float>();
-    length_ = static_cast<float>(length(run));
   }
+
+  SDFBAKE_SHARED float run_along(const Vec3Lanes& directions, int i) const {
+    return fused_dot(run_, directions[i]);
+  }
+  SDFBAKE_SHARED Vec3f seen(const Vec3Lanes& points, int i) const {
+    const Vec3f offset = points[i] - from_;
+    return {fused_dot(offset, u_), fused_dot(offset, v_), fused_dot(offset, w_)};
+  }
+
+ private:
+  Vec3f from_, run_, u_, v_, w_;
+};
+
+// The same for a ray along one axis, with far less work.
+class AxisHeading {
+ public:
+  SDFBAKE_SHARED AxisHeading(Vec3f from, Vec3d run)
+      : z_(run.z != 0 ? 2 : (run.y != 0 ? 1 : 0)),
+        x_((z_ + 1) % 3),
+        y_((z_ + 2) % 3),
+        from_{from[x_], from[y_], from[z_]},
+        run_(static_cast<float>(run[z_])) {}
+
+  SDFBAKE_SHARED float run_along(const Vec3Lanes& directions, int i) const {
+    return run_ * directions.axes[z_][i];
+  }
+  SDFBAKE_SHARED Vec3f seen(const Vec3Lanes& points, int i) const {
+    return {points.axes[x_][i] - from_.x, points.axes[y_][i] - from_.y,
+            (points.axes[z_][i] - from_.z) * std::copysign(1.0F, run_)};
+  }
+
+ private:
+  int z_, x_, y_;
+  Vec3f from_;
+  float run_;
+};
+
+// For the points from + t * run, with t from 0 to `until`.
+template <class Heading>
+class RayTest {
+ public:
+  float until = 1;
+
+  SDFBAKE_SHARED RayTest(Vec3d from, Vec3d run, Vec3d origin, double radius)
+      : from_((from - origin).as<float>()),
+        slack_(static_cast<float>(slack_for(radius, from - origin, run))),
+        length_(static_cast<float>(length(run))),
+        heading_(from_, run) {}
 
   SDFBAKE_SHARED uint32_t boxes(const BoxLanes& lanes) const {
     alignas(32) float unused[kOrientedLanes];
@@ -122,16 +162,17 @@ class RayTest {
       const Vec3f offset = lanes.centre[i] - from_;
       float enter = 0;
       float leave = until;
-      const auto clip = [&](Vec3f axis, float half) SDFBAKE_INLINE {
-        const float speed = fused_dot(run_, axis);
+      const auto clip = [&](const Vec3Lanes& axes, float half) SDFBAKE_INLINE {
+        const Vec3f axis = axes[i];
+        const float speed = heading_.run_along(axes, i);
         const float scale = 1 / (speed + std::copysign(1e-20F, speed));
         const float spread = (half + slack_) * std::abs(scale);
         enter = greater(enter, fmaf(fused_dot(offset, axis), scale, -spread));
         leave = lesser(leave, fmaf(fused_dot(offset, axis), scale, spread));
       };
-      clip(lanes.u[i], lanes.half.x[i]);
-      clip(lanes.v[i], lanes.half.y[i]);
-      clip(lanes.w[i], lanes.half.z[i]);
+      clip(lanes.u, lanes.half[i].x);
+      clip(lanes.v, lanes.half[i].y);
+      clip(lanes.w, lanes.half[i].z);
       entries[i] = enter;
       return enter <= leave;
     });
@@ -140,7 +181,8 @@ class RayTest {
   // Seen along the ray, a triangle is missed if its edges surely go around the ray both ways.
   SDFBAKE_SHARED uint32_t triangles(const TriangleLanes& lanes) const {
     return lanes_where([&](int i) SDFBAKE_INLINE {
-      const Vec3f a = seen(lanes.a[i]), b = seen(lanes.b[i]), c = seen(lanes.c[i]);
+      const Vec3f a = heading_.seen(lanes.a, i), b = heading_.seen(lanes.b, i),
+                  c = heading_.seen(lanes.c, i);
       const auto swept = [](Vec3f p, Vec3f q) SDFBAKE_INLINE { return fmaf(p.x, q.y, -p.y * q.x); };
       const Vec3f sides = {swept(a, b), swept(b, c), swept(c, a)};
       const Vec3f low = lesser(a, lesser(b, c)), high = greater(a, greater(b, c));
@@ -153,15 +195,9 @@ class RayTest {
   }
 
  private:
-  SDFBAKE_SHARED Vec3f seen(Vec3f point) const {
-    return {fused_dot(point - from_, u_), fused_dot(point - from_, v_),
-            fused_dot(point - from_, w_)};
-  }
-
-  Vec3f from_, run_;
-  float slack_;
-  Vec3f u_, v_, w_;  // the last is along the ray
-  float length_;
+  Vec3f from_;
+  float slack_, length_;
+  Heading heading_;
 };
 
 }  // namespace sdfbake

@@ -206,7 +206,7 @@ bool OrientedTree::any_against(const OrientedBox<double>& flat,
 
 void OrientedTree::cast(const Ray& ray, FunctionRef<void(const Hit&)> visit) const {
   run_with_wide_vectors([&]() SDFBAKE_INLINE {
-    const RayTest test(ray.from, ray.run, box_.centre(), radius_);
+    const RayTest<AnyHeading> test(ray.from, ray.run, box_.centre(), radius_);
     walk(test, [&](uint32_t triangle) {
       if (const Hit hit = meet(ray, triangle); hit.t <= 1) visit(hit);
       return false;
@@ -232,7 +232,7 @@ Hit OrientedTree::meet(const Ray& ray, uint32_t triangle) const {
 Hit OrientedTree::first_hit(const Ray& ray) const {
   Hit first = {HUGE_VAL, false, 0};
   run_with_wide_vectors([&]() SDFBAKE_INLINE {
-    RayTest test(ray.from, ray.run, box_.centre(), radius_);
+    RayTest<AnyHeading> test(ray.from, ray.run, box_.centre(), radius_);
     walk_in_order(test, [&](uint32_t triangle) {
       const Hit hit = meet(ray, triangle);
       if (hit.is_before(first)) first = hit;
@@ -262,7 +262,7 @@ int OrientedTree::count_at(Vec3d point) const {
   };
   int count = 0;
   run_with_wide_vectors([&]() SDFBAKE_INLINE {
-    const RayTest test(ray.from, ray.run, box_.centre(), radius_);
+    const RayTest<AxisHeading> test(ray.from, ray.run, box_.centre(), radius_);
     walk(test, [&](uint32_t triangle) {
       const Triangle t = triangles_[triangle];
       count += fine_crossing(turned(t.a), turned(t.b), turned(t.c), up);

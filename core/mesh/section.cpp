@@ -248,7 +248,17 @@ bool Section::is_touched_by(const Corners& other) const {
 
 Traces traces_within(const Polygon& polygon, const Traces& traces) {
   Traces within;
+  if (traces.empty()) return within;
+  Vec2 low = polygon[0], high = low;
+  for (const Vec2 corner : polygon) {
+    low = {lesser(low.x, corner.x), lesser(low.y, corner.y)};
+    high = {greater(high.x, corner.x), greater(high.y, corner.y)};
+  }
   for (const Trace& trace : traces) {
+    const auto [from, to] = trace;
+    if (greater(greater(lesser(from.x, to.x) - high.x, low.x - greater(from.x, to.x)),
+                greater(lesser(from.y, to.y) - high.y, low.y - greater(from.y, to.y))) > 0)
+      continue;
     const auto part = part_within(trace, polygon);
     if (part && length(part->to - part->from) > 10 * kOnLine) within.push_back(*part);
   }
