@@ -139,15 +139,15 @@ class AxisHeading {
   float run_;
 };
 
-// For the points from + t * run, with t from 0 to `until`.
+// For the points from + t * run, with t from 0 to `until`, and those within `margin` of them.
 template <class Heading>
 class RayTest {
  public:
   float until = 1;
 
-  SDFBAKE_SHARED RayTest(Vec3d from, Vec3d run, Vec3d origin, double radius)
+  SDFBAKE_SHARED RayTest(Vec3d from, Vec3d run, Vec3d origin, double radius, double margin = 0)
       : from_((from - origin).as<float>()),
-        slack_(static_cast<float>(slack_for(radius, from - origin, run))),
+        slack_(static_cast<float>(slack_for(radius, from - origin, run) + margin)),
         length_(static_cast<float>(length(run))),
         heading_(from_, run) {}
 

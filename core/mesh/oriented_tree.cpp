@@ -214,6 +214,17 @@ void OrientedTree::cast(const Ray& ray, FunctionRef<void(const Hit&)> visit) con
   });
 }
 
+void OrientedTree::find_beside(const Ray& ray, double margin,
+                               FunctionRef<void(uint32_t)> visit) const {
+  run_with_wide_vectors([&]() SDFBAKE_INLINE {
+    const RayTest<AxisHeading> test(ray.from, ray.run, box_.centre(), radius_, margin);
+    walk(test, [&](uint32_t triangle) {
+      visit(triangle);
+      return false;
+    });
+  });
+}
+
 Hit OrientedTree::meet(const Ray& ray, uint32_t triangle) const {
   const Corners t = corners(triangle);
   const Vec3d a = t.a - ray.from;

@@ -56,6 +56,8 @@ class OrientedTree {
 
   // Calls visit(hit) for each triangle that the ray meets, in no order.
   void cast(const Ray& ray, FunctionRef<void(const Hit&)> visit) const;
+  // Calls visit(triangle) for at least those that come within `margin` of a ray along an axis.
+  void find_beside(const Ray& ray, double margin, FunctionRef<void(uint32_t)> visit) const;
   // Its `t` is above 1 if there is none.
   Hit first_hit(const Ray& ray) const;
   // Of one triangle, likewise.

@@ -1,6 +1,7 @@
 // Cuts a triangle wherever others cross or touch it.
 #pragma once
 
+#include "core/mesh/box_tree.hpp"
 #include "core/repair/probe.hpp"
 
 namespace sdfbake {

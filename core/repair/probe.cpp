@@ -56,20 +56,20 @@ class QuickSum {
 }  // namespace
 
 WindingProbe::WindingProbe(Points points, Triangles closed, const CapTree* caps)
-    : points_(points), closed_(closed), caps_(caps), tree_(tree_of_triangles(points, closed)) {}
+    : caps_(caps), tree_(points, closed) {}
 
 int WindingProbe::count_at(Vec3d point) const {
-  if (closed_.empty()) return 0;
+  // Snapping may move a triangle across the ray, so the ray is that much wider.
+  constexpr double kMargin = 2.0 / kSnap;
+  const Box<double> box = tree_.box().grown(kMargin);
+  if (!box.holds(point)) return 0;
   const Vec3i snapped = snap(point);
   // A whole column's crossings add up to nothing, so the ray takes the shorter way out.
-  const bool goes_up = point.z >= tree_.node_boxes[1].centre().z;
-  const Vec3d end = {point.x, point.y, (goes_up ? 2.0 : -2.0) * kMaxSpanVoxels};
-  // Snapping may move a triangle across the ray, so the ray is that much wider.
-  const Box<double> ray = Box<double>{point, point}.with(end).grown(2.0 / kSnap);
+  const bool goes_up = point.z >= box.centre().z;
+  const Ray ray = {point, {0, 0, (goes_up ? box.high.z + 1 : box.low.z - 1) - point.z}};
   int count = 0;
-  tree_.find_touching(outer_box(ray), [&](uint32_t i) {
-    const Crossing crossing =
-        cross_column(snap(corners_of(points_.data(), closed_[i])), snapped.x, snapped.y);
+  tree_.find_beside(ray, kMargin, [&](uint32_t i) {
+    const Crossing crossing = cross_column(snap(tree_.corners(i)), snapped.x, snapped.y);
     if ((snapped.z < crossing.z) == goes_up)
       count += goes_up ? crossing.direction : -crossing.direction;
   });

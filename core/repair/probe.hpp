@@ -1,7 +1,7 @@
 // Asks what is on the two sides of a piece of surface.
 #pragma once
 
-#include "core/mesh/box_tree.hpp"
+#include "core/mesh/oriented_tree.hpp"
 #include "core/repair/repair.hpp"
 
 namespace sdfbake {
@@ -25,10 +25,8 @@ class WindingProbe {
   int count_at(Vec3d point) const;
   double cap_winding(Vec3d point, float tolerance, float& error) const;
 
-  Points points_;
-  Triangles closed_;
   const CapTree* caps_;
-  BoxTree tree_;
+  OrientedTree tree_;
 };
 
 // The caps' winding number within a few tenths, which is quicker still.

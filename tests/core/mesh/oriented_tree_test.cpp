@@ -61,6 +61,24 @@ TEST(OrientedTree, CastsMeetEveryTriangleOnTheirWay) {
   }
 }
 
+TEST(OrientedTree, FindsEveryTriangleThatARayAlongAnAxisNearlyMeets) {
+  constexpr double kMargin = 0.01;
+  for (const TriangleMesh& mesh : closed_meshes()) {
+    const OrientedTree tree(mesh.points, mesh.triangles);
+    shapes::Random random(4);
+    for (int i = 0; i < 200; ++i) {
+      const auto triangle = static_cast<uint32_t>(random.below(tree.count()));
+      Vec3d run = {0, 0, 0};
+      run[i % 3] = random.between(-50, 50);
+      const Vec3d near = tree.corners(triangle).b + unit(random_vector(random, 1)) * kMargin;
+      bool is_found = false;
+      tree.find_beside({near - run * random.between(0, 1), run}, kMargin,
+                       [&](uint32_t found) { is_found = is_found || found == triangle; });
+      ASSERT_TRUE(is_found) << tree.count() << " triangles, ray " << i;
+    }
+  }
+}
+
 TEST(OrientedTree, CountsWhatAllTrianglesWind) {
   for (const TriangleMesh& mesh : closed_meshes()) {
     const OrientedTree tree(mesh.points, mesh.triangles);
