@@ -8,11 +8,6 @@
 
 namespace sdfbake {
 
-// Shares of the mesh's size. Any part is zipped across cracks up to the first. One that would be a
-// sheet has nothing to lose, and gets a second try up to the second.
-constexpr double kNarrowCrack = 0.002;
-constexpr double kWideCrack = 0.03;
-
 // Connected surface that faces one way. With its caps, it is closed.
 struct Part {
   Buffer<Triangle> triangles;  // the file's, and then the caps

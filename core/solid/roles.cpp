@@ -16,6 +16,11 @@ constexpr double kSmallOpenings = 0.3;
 constexpr double kSmallOpeningsOfABulge = 0.62;
 constexpr double kNearlyClosed = 0.12;
 
+// Shares of the mesh's size. Any part is zipped across cracks up to the first. One that would be a
+// sheet has nothing to lose, and gets a second try up to the second.
+constexpr double kNarrowCrack = 0.002;
+constexpr double kWideCrack = 0.03;
+
 double area_of(Points points, Triangles triangles) {
   double area = 0;
   for (const Triangle t : triangles) area += length(corners_of(points.data(), t).normal()) / 2;

@@ -6,11 +6,15 @@
 #include "core/geometry/distance.hpp"
 #include "core/mesh/box_tree.hpp"
 #include "core/mesh/section.hpp"
-#include "core/solid/parts.hpp"
 #include "core/solid/plane_fit.hpp"
 
 namespace sdfbake {
 namespace {
+
+// In voxels. A wider gap shows in the field, and may be meant, as between tiles or shingles.
+double widest_crack(const Box<double>& mesh) {
+  return greater(0.5, 0.001 * largest(mesh.high - mesh.low));
+}
 
 // An open edge.
 struct Side {
@@ -19,15 +23,13 @@ struct Side {
   float reach;   // how far the ends of the crack's other side may be from its own
 };
 
-Buffer<Side> sides_of(Points points, Triangles triangles, const Edges& edges, double size) {
+Buffer<Side> sides_of(Points points, Triangles triangles, const Edges& edges, double widest) {
   const std::vector<Side> sides = edges.collect<Side>([&](const Edge& edge, auto& found) {
     if (edge.uses.size() != 1) return;
     const Vec3d run = points[edge.high] - points[edge.low];
     const Vec3d rise = points[edge.apex_of(triangles[edge.uses[0].triangle])] - points[edge.low];
     const Vec3d across = rise - run * (dot(rise, run) / dot(run, run));
-    const double by_triangle = 0.2 * length(across) + 0.03 * length(run);
-    const double reach =
-        lesser(0.3 * length(run), clamped(by_triangle, 2 * kNarrowCrack * size, kWideCrack * size));
+    const double reach = lesser(0.3 * length(run), widest);
     found.push_back({edge.low, edge.high, unit(across).as<float>(), static_cast<float>(reach)});
   });
   return {sides.begin(), sides.end()};
@@ -76,7 +78,7 @@ Buffer<Match> match_sides(Points points, std::span<const Side> sides) {
 
 // The fewest sides of cracks that make a soup.
 struct Quorum {
-  // Where faces are this loose, no gap between them is meant.
+  // Where faces are this loose, no narrow gap between them is meant.
   size_t of_any_width;
   // Elsewhere one may be. Fewer hairlines than this are not worth looking for, and are zipped.
   size_t of_hairlines;
@@ -149,7 +151,7 @@ class Knots {
       points[first + i] = lesser(greater(place, box.low), box.high);
     });
     // Among slivers that are narrower than their cracks, wrong matches may chain on and on.
-    const double widest = kWideCrack * largest(box.high - box.low);
+    const double widest = 2 * widest_crack(box);
     const auto tied = [&](uint32_t point) {
       const uint32_t number = numbers_[point];
       return number != kNone && knots_[number].radius <= widest ? first + number : point;
@@ -181,7 +183,7 @@ bool weld_soup(Buffer<Vec3d>& points, std::span<Triangle> triangles, const Edges
   if (edges.open_count() < lesser(quorum.of_any_width, quorum.of_hairlines)) return false;
   Box<double> box = Box<double>::none();
   for (const Triangle t : triangles) box = box.with(corners_of(points.data(), t).box());
-  const Buffer<Side> sides = sides_of(points, triangles, edges, largest(box.high - box.low));
+  const Buffer<Side> sides = sides_of(points, triangles, edges, widest_crack(box));
   DisjointSets corners(points.size());
   if (!join_corners(points, sides, quorum, corners)) return false;
   Knots(points, triangles, corners).tie(box, points, triangles);

@@ -96,6 +96,18 @@ TEST_P(Cracked, GapsBetweenKeysWithoutUndersidesStay) {
   EXPECT_TRUE(agrees(field_of(keys), {whole, whole}));
 }
 
+TEST_P(Cracked, TilesKeepTheirGapsAndSteps) {
+  for (const double step : {0.0, 0.7}) {
+    Soup tiles;
+    for (int n = 0; n < 36; ++n) {
+      const int row = n / 6, column = n % 6;
+      const Point middle = {row * 10.6, column * 10.6, (row + column) % 2 * step};
+      tiles = joined(std::move(tiles), moved(sheet(5, 5), middle));
+    }
+    EXPECT_TRUE(agrees(field_of(tiles), {tiles, {}, 0.875})) << step;
+  }
+}
+
 TEST(Parts, OfASoupAreOneClosedPartWithoutSlivers) {
   const Soup ball = blob(14, 8, 3);
   const Soup tidy = moved(blob(14, 24, 3), {40, 0, 0});
