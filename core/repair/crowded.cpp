@@ -81,7 +81,22 @@ std::optional<bool> find_outside_in_crowd(const Section& section, const Traces& 
   const double error = std::abs(winding + winding_change(within, middle, other) -
                                 winding_at(section.at(other, kLift)));
   const double doubt = (is_open ? 1.6 : 0.5) + (error > 0.5 ? error : 0);
-  return CrowdSearch{section, is_outside, doubt}.finds_outside(outline, within, winding);
+  // Near a hole, another probe in a shallow piece may be outside, so the Cutter's decide that too.
+  if (is_open && within.size() < kTooManyToCut) {
+    const auto always = [](Vec3d /*point*/) { return true; };
+    CrowdSearch search = {section, always, doubt + 1};
+    return search.finds_outside(outline, within, winding) ? std::nullopt : std::optional(false);
+  }
+  // Where those would be too many, a piece has to come close.
+  constexpr double kNearlyOutside = 0.85;
+  bool is_close = false;
+  const auto look_at = [&](Vec3d point) {
+    if (is_outside(point)) return true;
+    is_close = is_close || (is_open && std::abs(winding_at(point)) < kNearlyOutside);
+    return false;
+  };
+  if (CrowdSearch{section, look_at, doubt}.finds_outside(outline, within, winding)) return true;
+  return is_close ? std::nullopt : std::optional(false);
 }
 
 }  // namespace sdfbake

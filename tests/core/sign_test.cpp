@@ -177,7 +177,7 @@ TEST(Inspection, MirroredCrateInAPileIsTurnedOnlyIfSomeOfItIsBare) {
 }
 
 // Crates of one height, of which every third is mirrored, turned and saved with few decimals.
-Soup rounded_pile(int crates, uint64_t seed) {
+Soup rounded_pile(int crates, uint64_t seed, double step = 4e-5) {
   Random random(seed);
   Soup pile;
   for (int n = 0; n < crates; ++n) {
@@ -185,13 +185,22 @@ Soup rounded_pile(int crates, uint64_t seed) {
     const Soup crate = box({x, y, 0}, {x + 8, y + 8, 4});
     pile = joined(std::move(pile), n % 3 == 0 ? reversed(crate) : crate);
   }
-  return rounded(turned(pile, seed), 4e-5);
+  return rounded(turned(pile, seed), step);
 }
 
 TEST(Inspection, RoundedPileHasTheMirroredPartsThatTheFirstReleaseFound) {
   for (uint64_t seed = 0; const uint64_t count : {12, 13, 14, 14, 13, 15}) {
     EXPECT_EQ(inspect(mesh_of(rounded_pile(45, seed))).defects.mirrored_parts, count) << seed;
     ++seed;
+  }
+}
+
+TEST(Inspection, PileWithHolesHasTheMirroredPartsThatTheFirstReleaseFound) {
+  for (const uint64_t seed : {38, 51, 55}) {
+    Soup pile = rounded_pile(45, seed, 1e-12);
+    Random random(seed);
+    std::erase_if(pile, [&](const Face& /*face*/) { return random.below(50) == 0; });
+    EXPECT_EQ(inspect(mesh_of(pile)).defects.mirrored_parts, 7U) << seed;
   }
 }
 
