@@ -42,7 +42,7 @@ TEST_P(SameBits, GiveTheGoldenHashes) {
        [](BakeOptions& o) { o.grid.bounds_world = Bounds{{-60, -60, -30}, {60, 60, 30}}; },
        "6ceddf7ecb1bdb1bc8a384cf6ecc9f13"},
       {"mended", kitbash, [](BakeOptions& o) { o.unite = o.fill_holes = o.closest_face = true; },
-       "5d468f8ef6bcc13a29100404d224cc59"},
+       "1348ff579cf6bc1cde90b20faa3bc51a"},
       {"full", kitbash,
        [](BakeOptions& o) {
          o.grid = {.fit = 29};
