@@ -16,28 +16,39 @@ constexpr uint64_t kSignBits = 0x8000000080000000;  // of two floats
 // Where more triangles than this are in line, the tree is quicker.
 constexpr uint32_t kMostInACell = 256;
 
-// Bounds on where one ray first meets a front, and a back.
+// Bounds on where a ray first meets a back and a front, and then the ray that runs against it.
 class Hits {
  public:
-  // What a ray may only graze may show it either side.
-  void add(bool is_back, bool is_sure, float nearest, float furthest) {
-    const float if_sure[] = {kNever, furthest}, if_unsure[] = {nearest, kNever};
-    lower(latest_[is_back ? 1 : 0], if_sure[is_sure ? 1 : 0]);
-    lower(earliest_[is_back ? 1 : 0], nearest);
-    lower(earliest_[is_back ? 0 : 1], if_unsure[is_sure ? 1 : 0]);
+  // The depths are along the first ray. What a ray may only graze may show it either side.
+  void add(bool shows_back, bool is_within, float least_depth, float most_depth) {
+    static constexpr float kUnlessShown[2][4] = {{kNever, 0, 0, kNever}, {0, kNever, kNever, 0}};
+    static constexpr float kAlong[] = {1, 1, 0, 0}, kAgainst[] = {0, 0, 1, 1};
+    static constexpr float kLeastIfSure[] = {kNever, 0};
+    const float least_if_sure = kLeastIfSure[is_within ? 1 : 0];
+#pragma omp simd
+    for (int k = 0; k < 4; ++k) {
+      const float nearest = least_depth * kAlong[k] - most_depth * kAgainst[k];
+      const float furthest = most_depth * kAlong[k] - least_depth * kAgainst[k];
+      const float unless_shown = kUnlessShown[shows_back ? 1 : 0][k];
+      const float unless_sure = nearest > least_if_sure ? 0 : kNever;
+      const float unless_ahead = furthest < 0 ? kNever : 0;
+      const float spared = greater(unless_shown - unless_sure, unless_ahead);
+      earliest_[k] = lesser(float{earliest_[k]}, nearest + spared);
+      latest_[k] = lesser(float{latest_[k]}, furthest + (unless_shown + unless_sure));
+    }
   }
 
-  bool is_back_first() const { return latest_[1] < earliest_[0]; }
-  bool is_plain() const {
-    return static_cast<bool>(is_back_first() | (latest_[0] < earliest_[1]) |
-                             (earliest_[1] == kNever));
+  bool is_back_first(int way) const { return latest_[2 * way] < earliest_[2 * way + 1]; }
+  bool is_plain(int way) const {
+    return static_cast<bool>(is_back_first(way) | (latest_[2 * way + 1] < earliest_[2 * way]) |
+                             (earliest_[2 * way] == kNever));
   }
 
  private:
   static constexpr float kNever = 1e30F;
-  static void lower(float& bound, float value) { bound = lesser(bound, value); }
 
-  float earliest_[2] = {kNever, kNever}, latest_[2] = {kNever, kNever};
+  float earliest_[4] = {kNever, kNever, kNever, kNever};
+  float latest_[4] = {kNever, kNever, kNever, kNever};
 };
 
 }  // namespace
@@ -112,7 +123,7 @@ ParallelRays::ParallelRays(const OrientedTree& tree, Vec3d run)
   }
 }
 
-Vec3d ParallelRays::seen(Vec3d point) const {
+inline Vec3d ParallelRays::seen(Vec3d point) const {
   const Vec3d offset = point - origin_;
   return {dot(offset, axes_[0]), dot(offset, axes_[1]), dot(offset, axes_[2])};
 }
@@ -168,14 +179,14 @@ void ParallelRays::add_stretches(const Box<double>& box, uint16_t shadow,
   }
 }
 
-std::span<const uint16_t> ParallelRays::members_at(Vec3d seen_point) const {
+inline std::span<const uint16_t> ParallelRays::members_at(Vec3d seen_point) const {
   const auto place = [&](double at) { return static_cast<int>(clamped(at, 0.0, side_ - 1.0)); };
   const int cell = place(seen_point.x) * side_ + place(seen_point.y);
   return {members_.data() + starts_[cell], members_.data() + starts_[cell + 1]};
 }
 
 // Each step is a loop of its own, in which no load depends on the one before.
-uint32_t ParallelRays::meet_backs(std::span<const Vec3d> starts) const {
+std::array<uint32_t, 2> ParallelRays::meet_backs(std::span<const Vec3d> starts) const {
   Vec3f places[kMostRays];
   std::span<const uint16_t> members[kMostRays];
   for (size_t ray = 0; ray < starts.size(); ++ray) {
@@ -195,25 +206,26 @@ uint32_t ParallelRays::meet_backs(std::span<const Vec3d> starts) const {
     for (const uint16_t shadow : members[ray]) {
       candidates[count] = {static_cast<uint16_t>(ray), shadow};
       const auto halves = std::bit_cast<std::array<uint64_t, 2>>(shadows_[shadow].from(place));
-      count += ((halves[0] | halves[1]) & kSignBits) == 0 ? 1 : 0;
+      count += ((halves[0] | static_cast<uint32_t>(halves[1])) & kSignBits) == 0 ? 1 : 0;
     }
   }
   Hits hits[kMostRays];
   for (const auto [ray, number] : std::span(candidates, count)) {
     const Shadow& shadow = shadows_[number];
-    const auto [a, b, c, furthest] = shadow.from(places[ray]);
-    const float nearest = furthest - shadow.thickness;
-    const bool is_sure = lesser(lesser(a, b), lesser(c, nearest + kSurelyWithin)) > kSurelyWithin;
-    hits[ray].add(shadow.shows_back, is_sure, nearest, furthest);
+    const auto [a, b, c, most_depth] = shadow.from(places[ray]);
+    hits[ray].add(shadow.shows_back, lesser(a, lesser(b, c)) > kSurelyWithin,
+                  most_depth - shadow.thickness, most_depth);
   }
-  uint32_t backs = 0;
-  for (size_t ray = 0; ray < starts.size(); ++ray) {
-    bool is_back = hits[ray].is_back_first();
-    if (!hits[ray].is_plain() || members[ray].size() > kMostInACell) {
-      const Hit hit = tree_->first_hit({starts[ray], run_});
-      is_back = hit.t <= 1 && hit.from_behind;
+  std::array<uint32_t, 2> backs = {};
+  for (const int way : {0, 1}) {
+    for (size_t ray = 0; ray < starts.size(); ++ray) {
+      bool is_back = hits[ray].is_back_first(way);
+      if (!hits[ray].is_plain(way) || members[ray].size() > kMostInACell) {
+        const Hit hit = tree_->first_hit({starts[ray], run_ * (1.0 - 2 * way)});
+        is_back = hit.t <= 1 && hit.from_behind;
+      }
+      backs[way] |= static_cast<uint32_t>(is_back) << ray;
     }
-    backs |= static_cast<uint32_t>(is_back) << ray;
   }
   return backs;
 }

@@ -1,5 +1,5 @@
-// Which side of a surface many rays meet first, if they run the same way. Seen along them the
-// triangles fall into the cells of a grid, and a ray is a point in one cell.
+// Which side of a surface many rays meet first, if they are parallel. Seen along them the triangles
+// fall into the cells of a grid, and a ray is a point in one cell.
 #pragma once
 
 #include <array>
@@ -19,9 +19,10 @@ class ParallelRays {
   ParallelRays() = default;
   ParallelRays(const OrientedTree& tree, Vec3d run);
 
-  // A bit for each ray whose first hit is from behind. For up to kMostRays together, since a lone
-  // ray spends its time waiting for memory.
-  uint32_t meet_backs(std::span<const Vec3d> starts) const;
+  // Of the rays along the run, and of those against it: a bit for each whose first hit is from
+  // behind. For up to kMostRays starts together, since a lone one spends its time waiting for
+  // memory.
+  std::array<uint32_t, 2> meet_backs(std::span<const Vec3d> starts) const;
 
  private:
   // A triangle as the rays see it, a little larger than it is.
@@ -33,7 +34,7 @@ class ParallelRays {
 
     Shadow() = default;
     explicit Shadow(const Corners& seen);
-    // Those four, with the depth counted from the point. None is negative if its ray meets it.
+    // Those four, with the depth counted from the point.
     std::array<float, 4> from(Vec3f point) const;
   };
   // Cells that follow each other, and a shadow that reaches into them.

@@ -17,14 +17,17 @@ constexpr int kMostMissesOfASeed = 8;
 constexpr int kMostMissesAmongMany = 5;
 constexpr size_t kManySheets = 1000;  // triangles
 
-// An even spiral over the sphere, in an order that spreads the first few too.
-std::vector<Vec3d> ray_directions() {
+// Rays go both ways along each line, so that one grid serves two. The lines are an even spiral over
+// half the sphere, in an order that spreads the first few too.
+constexpr int kLines = kRays / 2;
+
+std::vector<Vec3d> line_directions() {
   constexpr Vec2 kGoldenAngle = {-0.7373688780783197, 0.6754902942615238};
-  std::vector<Vec3d> directions(kRays);
+  std::vector<Vec3d> directions(kLines);
   Vec2 around = {0.9553365, 0.2955202};
-  for (int i = 0; i < kRays; ++i) {
-    const double z = (2 * i + 1.0) / kRays - 1;
-    directions[i * 17 % kRays] = {around.x * std::sqrt(1 - z * z), around.y * std::sqrt(1 - z * z),
+  for (int i = 0; i < kLines; ++i) {
+    const double z = (2 * i + 1.0) / kRays;
+    directions[i * 7 % kLines] = {around.x * std::sqrt(1 - z * z), around.y * std::sqrt(1 - z * z),
                                   z};
     around = {around.x * kGoldenAngle.x - around.y * kGoldenAngle.y,
               around.x * kGoldenAngle.y + around.y * kGoldenAngle.x};
@@ -53,25 +56,27 @@ SheetBacks::SheetBacks(Points points, const Groups& sheets)
     : faces_(sheets.faces),
       tree_(points, sheets.triangles),
       size_(length(tree_.box().high - tree_.box().low)),
-      directions_(ray_directions()) {}
+      directions_(line_directions()) {}
 
 // Call it with the number of points judged so far, or about to be. Once they have cost about as
-// much as a grid for each direction would, those are made.
+// much as a grid for each line would, those are made.
 void SheetBacks::expect(size_t points) {
   if (!views_.empty() || tree_.count() > lesser<size_t>(2 * points, ParallelRays::kMostTriangles))
     return;
-  views_.resize(kRays);
-  parallel_for(kRays, 1,
+  views_.resize(kLines);
+  parallel_for(kLines, 1,
                [&](size_t i) { views_[i] = ParallelRays(tree_, directions_[i] * size_); });
 }
 
 // As in ParallelRays.
-uint32_t SheetBacks::meet_backs(int ray, std::span<const Vec3d> points) const {
-  if (!views_.empty()) return views_[ray].meet_backs(points);
-  uint32_t backs = 0;
-  for (size_t i = 0; i < points.size(); ++i) {
-    const Hit hit = tree_.first_hit({points[i], directions_[ray] * size_});
-    backs |= static_cast<uint32_t>(hit.t <= 1 && hit.from_behind) << i;
+std::array<uint32_t, 2> SheetBacks::meet_backs(int line, std::span<const Vec3d> points) const {
+  if (!views_.empty()) return views_[line].meet_backs(points);
+  std::array<uint32_t, 2> backs = {};
+  for (const int way : {0, 1}) {
+    for (size_t i = 0; i < points.size(); ++i) {
+      const Hit hit = tree_.first_hit({points[i], directions_[line] * (size_ * (1 - 2 * way))});
+      backs[way] |= static_cast<uint32_t>(hit.t <= 1 && hit.from_behind) << i;
+    }
   }
   return backs;
 }
@@ -84,12 +89,13 @@ void SheetBacks::judge(size_t count, FunctionRef<Vec3d(size_t)> point_at, int mo
     for (size_t i = number * run; i < lesser(count, (number + 1) * run); ++i) {
       if (const Vec3d point = point_at(i); tree_.box().holds(point)) some.add(point, i, 0);
     }
-    for (int ray = 0; some.count > 0; ++ray) {
-      const uint32_t backs = meet_backs(ray, {some.points, some.count});
+    for (int line = 0; some.count > 0; ++line) {
+      const auto [along, against] = meet_backs(line, {some.points, some.count});
       const size_t asked = std::exchange(some.count, 0);
       for (size_t i = 0; i < asked; ++i) {
-        const int misses = some.misses[i] + static_cast<int>(~backs >> i & 1);
-        if (misses + (kRays - 1 - ray) <= most_misses) {
+        const int misses =
+            some.misses[i] + static_cast<int>((~along >> i & 1) + (~against >> i & 1));
+        if (misses + 2 * (kLines - 1 - line) <= most_misses) {
           found(some.numbers[i]);
         } else if (misses <= most_misses) {
           some.add(some.points[i], some.numbers[i], misses);

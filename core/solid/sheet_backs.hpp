@@ -38,13 +38,13 @@ class SheetBacks {
   void expect(size_t points);
   void judge(size_t count, FunctionRef<Vec3d(size_t)> point_at, int most_misses,
              FunctionRef<void(size_t)> found) const;
-  uint32_t meet_backs(int ray, std::span<const Vec3d> points) const;
+  std::array<uint32_t, 2> meet_backs(int line, std::span<const Vec3d> points) const;
 
   std::span<const int32_t> faces_;
   OrientedTree tree_;
   double size_;
   std::vector<Vec3d> directions_;
-  std::vector<ParallelRays> views_;  // for each direction, or none
+  std::vector<ParallelRays> views_;  // for each of those, or none
   size_t judged_ = 0;
 };
 

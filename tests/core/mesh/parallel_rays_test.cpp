@@ -11,7 +11,7 @@ namespace {
 int expect_the_nearest_sides(const shapes::Soup& soup, Vec3d run) {
   const TriangleMesh mesh = mesh_of(soup);
   const OrientedTree tree(mesh.points, mesh.triangles);
-  const ParallelRays rays(tree, run);
+  const ParallelRays rays(tree, run), opposed(tree, run * -1.0);
   shapes::Random random(1);
   int backs = 0;
   std::vector<Vec3d> starts;
@@ -35,8 +35,8 @@ int expect_the_nearest_sides(const shapes::Soup& soup, Vec3d run) {
     // It goes with those before it, up to a whole bundle.
     if (starts.size() == ParallelRays::kMostRays) starts.clear();
     starts.push_back(from);
-    EXPECT_EQ(rays.meet_backs(starts) >> (starts.size() - 1), nearest.from_behind ? 1 : 0)
-        << "ray " << i;
+    for (const uint32_t bits : {rays.meet_backs(starts)[0], opposed.meet_backs(starts)[1]})
+      EXPECT_EQ(bits >> (starts.size() - 1), nearest.from_behind ? 1 : 0) << "ray " << i;
     backs += nearest.from_behind ? 1 : 0;
   }
   return backs;
