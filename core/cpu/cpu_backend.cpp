@@ -5,6 +5,7 @@
 #include <atomic>
 #include <bit>
 #include <mutex>
+#include <ranges>
 
 #include "core/cpu/clustered.hpp"
 #include "core/cpu/host_answerer.hpp"
@@ -108,13 +109,19 @@ class CpuBackend : public Backend {
   void finish_bricks(const BakeJob& job, const SignedRegion& region, ValueChunks& chunks,
                      const std::function<void(double)>& progress) const {
     const size_t count = region.bricks.count;
-    // Enough bricks a task to pay for it, but no more: a brick may have thousands of triangles.
-    const size_t grain = job.search ? clamped<size_t>(count / 256 / thread_count(), 1, 16)
-                                    : 1 + 256 * count / (count * 4 + region.pairs.count + 1);
+    // Enough work a task to pay for it, but no more: a brick may have thousands of triangles.
+    const auto work_before = [&](size_t brick) {
+      return job.search ? brick : 4 * brick + region.bricks.pair_starts[brick];
+    };
+    const size_t grain = job.search ? clamped<size_t>(count / 256 / thread_count(), 1, 16) : 256;
+    const auto first_of = [&](size_t task) {
+      const auto bricks = std::views::iota(size_t{0}, count);
+      return std::ranges::lower_bound(bricks, task * grain, {}, work_before) - bricks.begin();
+    };
     std::atomic<size_t> done = 0;
     const auto run_task = [&](size_t task) {
-      const size_t begin = task * grain;
-      const size_t end = std::min(count, begin + grain);
+      const size_t begin = first_of(task), end = first_of(task + 1);
+      if (begin == end) return;
       std::span<float> room = chunks.borrow();
       for (size_t i = begin; i < end; ++i) {
         if (room.size() < ValueChunks::kLeastWords) room = chunks.borrow();
@@ -136,7 +143,7 @@ class CpuBackend : public Backend {
       progress(static_cast<double>(done += end - begin) / static_cast<double>(count));
     };
     try {
-      parallel_for((count + grain - 1) / grain, 1, run_task);
+      if (count > 0) parallel_for(work_before(count - 1) / grain + 1, 1, run_task);
     } catch (OverBudget& over) {
       // The other bricks are taken to be like those so far, and each record is copied once more.
       if (done > 0)

@@ -211,7 +211,7 @@ void add_thin_cores(Points points, const Groups& bodies, Skins skins, double thi
   const std::vector<const Skin*> growing = choose_growing(points.size(), bodies, skins, thickness);
   if (growing.empty()) return;
   const Insets insets(points, bodies, skins, growing);
-  const std::vector<Remains> runs = map_runs(growing.size(), 256, [&](size_t begin, size_t end) {
+  const std::vector<Remains> runs = map_runs(growing.size(), 32, [&](size_t begin, size_t end) {
     Remains cores;
     for (const Skin* skin : Skins(growing).subspan(begin, end - begin)) {
       const Triangle t = bodies.triangles[skin->triangle];
