@@ -1,7 +1,9 @@
 #include "core/repair/cut.hpp"
 
 #include <algorithm>
+#include <array>
 #include <optional>
+#include <utility>
 
 namespace sdfbake {
 namespace {
@@ -12,42 +14,55 @@ constexpr double kOnLine = 1e-6;
 // Everything here is in the triangle's frame: x and y in its plane, z above it.
 struct Segment {
   Vec3d from, to;
-
-  // How far a point is to the left of the segment's line.
-  double left(Vec3d point) const {
-    const double distance = cross(to - from, point - from).z / length(to - from);
-    return std::abs(distance) < kOnLine ? 0 : distance;
-  }
 };
 using Polygon = std::vector<Vec3d>;
+
+class Line {
+ public:
+  explicit Line(const Segment& segment)
+      : from_(segment.from), run_(segment.to - segment.from), length_(length(run_)) {}
+
+  // How far a point is to the left.
+  double left(Vec3d point) const {
+    const double distance = cross(run_, point - from_).z / length_;
+    return std::abs(distance) < kOnLine ? 0 : distance;
+  }
+
+ private:
+  Vec3d from_, run_;
+  double length_;
+};
 
 Vec3d zero_between(Vec3d a, double at_a, Vec3d b, double at_b) {
   return a + (b - a) * (at_a / (at_a - at_b));
 }
 
-// The part of a segment that is strictly on one side (+1 for left) of a line.
-std::optional<Segment> clip(Segment segment, const Segment& line, int side) {
-  const double from = side * line.left(segment.from);
-  const double to = side * line.left(segment.to);
+bool has_length(const Segment& segment) { return length(segment.to - segment.from) > 10 * kOnLine; }
+
+// The part of a segment whose ends are this far to one side of a line that is strictly on that
+// side.
+std::optional<Segment> clip(Segment segment, double from, double to) {
   if (from <= 0 && to <= 0) return std::nullopt;
-  if (from < 0 || to < 0) {
-    (from < 0 ? segment.from : segment.to) = zero_between(segment.from, from, segment.to, to);
-  }
-  return length(segment.to - segment.from) > 10 * kOnLine ? std::optional(segment) : std::nullopt;
+  if (from >= 0 && to >= 0) return segment;
+  (from < 0 ? segment.from : segment.to) = zero_between(segment.from, from, segment.to, to);
+  return has_length(segment) ? std::optional(segment) : std::nullopt;
 }
 
-Polygon clip(const Polygon& polygon, const Segment& line, int side) {
+// `side` is +1 for the left.
+Polygon clip(const Polygon& polygon, const Line& line, int side) {
   Polygon part;
+  part.reserve(polygon.size() + 1);
   bool any_beyond = false;
+  double there = side * line.left(polygon[0]);
   for (size_t i = 0; i < polygon.size(); ++i) {
-    const Vec3d next = polygon[(i + 1) % polygon.size()];
-    const double here = side * line.left(polygon[i]);
-    const double there = side * line.left(next);
+    const Vec3d next = polygon[i + 1 < polygon.size() ? i + 1 : 0];
+    const double here = std::exchange(there, side * line.left(next));
     any_beyond = any_beyond || here > 0;
     if (here >= 0) part.push_back(polygon[i]);
     if (here * there < 0) part.push_back(zero_between(polygon[i], here, next, there));
   }
-  return any_beyond ? part : Polygon();
+  if (!any_beyond) part.clear();
+  return part;
 }
 
 // Calls add(segment) for where a blade meets the plane: one segment, or its edges if it lies in it.
@@ -67,28 +82,37 @@ void trace(std::array<Vec3d, 3> blade, Add add) {
 }
 
 // A binary space partition. Taking the segments in a scattered order keeps it shallow.
-std::vector<Polygon> partition(Polygon whole, std::vector<Segment> all) {
-  std::vector<Polygon> done;
-  std::vector<std::pair<Polygon, std::vector<Segment>>> waiting;
-  waiting.emplace_back(std::move(whole), std::move(all));
+std::vector<Facet> partition(const Polygon& whole, std::vector<Segment> segments) {
+  // Its segments end where those of the next one start.
+  struct Waiting {
+    Polygon polygon;
+    size_t first_segment;
+  };
+  std::vector<Facet> done;
+  std::vector<Waiting> waiting = {{whole, 0}};
+  std::array<std::vector<Segment>, 2> sides;
   for (uint64_t scatter = 1; !waiting.empty(); scatter = scatter * 6364136223846793005U + 1) {
-    auto [polygon, segments] = std::move(waiting.back());
+    auto [polygon, first] = std::move(waiting.back());
     waiting.pop_back();
-    if (segments.empty()) {
-      done.push_back(std::move(polygon));
+    const std::span<Segment> own = std::span(segments).subspan(first);
+    if (own.empty()) {
+      done.push_back({std::move(polygon), {}});
       continue;
     }
-    std::swap(segments[(scatter >> 33) % segments.size()], segments.back());
-    const Segment line = segments.back();
-    segments.pop_back();
-    for (const int side : {1, -1}) {
-      Polygon part = clip(polygon, line, side);
-      if (part.size() < 3) continue;
-      std::vector<Segment> within;
-      for (const Segment& segment : segments) {
-        if (const auto clipped = clip(segment, line, side)) within.push_back(*clipped);
+    std::swap(own[(scatter >> 33) % own.size()], own.back());
+    const Line line(own.back());
+    for (const Segment& segment : own.first(own.size() - 1)) {
+      const double from = line.left(segment.from), to = line.left(segment.to);
+      if (const auto part = clip(segment, from, to)) sides[0].push_back(*part);
+      if (const auto part = clip(segment, -from, -to)) sides[1].push_back(*part);
+    }
+    segments.resize(first);
+    for (const int side : {0, 1}) {
+      if (Polygon part = clip(polygon, line, 1 - 2 * side); part.size() >= 3) {
+        waiting.push_back({std::move(part), segments.size()});
+        segments.insert(segments.end(), sides[side].begin(), sides[side].end());
       }
-      waiting.emplace_back(std::move(part), std::move(within));
+      sides[side].clear();
     }
   }
   return done;
@@ -128,13 +152,18 @@ std::vector<Facet> Cutter::cut(const Corners& triangle) const {
                {0, 50 * kOnLine, 0}};
   }
 
+  std::vector<Line> edges;
+  edges.reserve(outline.size());
+  for (size_t k = 0; k < outline.size(); ++k)
+    edges.emplace_back(Segment{outline[k], outline[(k + 1) % outline.size()]});
   std::vector<Segment> segments;
   const auto add = [&](Segment segment) {
-    std::optional<Segment> rest = segment;
-    for (size_t k = 0; k < outline.size() && rest; ++k) {
-      rest = clip(*rest, {outline[k], outline[(k + 1) % outline.size()]}, 1);
+    for (const Line& edge : edges) {
+      const auto rest = clip(segment, edge.left(segment.from), edge.left(segment.to));
+      if (!rest || !has_length(*rest)) return;
+      segment = *rest;
     }
-    if (rest) segments.push_back(*rest);
+    segments.push_back(segment);
   };
   const Box<float> near = outer_box(triangle.box().grown(kProbeDistance));
   const Vec3d tilt = greater(f.w, f.w * -1.0);
@@ -152,10 +181,10 @@ std::vector<Facet> Cutter::cut(const Corners& triangle) const {
   }
   if (segments.empty()) return {{{triangle.a, triangle.b, triangle.c}, f.w}};
 
-  std::vector<Facet> facets;
-  for (Polygon& polygon : partition(std::move(outline), std::move(segments))) {
-    for (Vec3d& corner : polygon) corner = f.origin + f.u * corner.x + f.v * corner.y;
-    facets.push_back({std::move(polygon), f.w});
+  std::vector<Facet> facets = partition(outline, std::move(segments));
+  for (Facet& facet : facets) {
+    for (Vec3d& corner : facet.corners) corner = f.origin + f.u * corner.x + f.v * corner.y;
+    facet.normal = f.w;
   }
   return facets;
 }
