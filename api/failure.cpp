@@ -24,8 +24,8 @@ Error current_error(const std::string& file) {
                         over.foreseen_bytes > 0 ? "about" : "at least",
                         size_text(over.needed_bytes + over.foreseen_bytes),
                         size_text(over.limit_bytes)),
-            "allow more memory (--max-memory, ulimit, the cgroup), or use a coarser grid or a "
-            "narrower band"};
+            "allow more memory (--max-memory, ulimit, the cgroup); a bake also needs less with a "
+            "coarser grid or a narrower band"};
   } catch (const std::bad_alloc&) {
     return {Fault::kMachine,
             {file},
