@@ -12,8 +12,9 @@ constexpr double kProbeDistance = 0.002;
 // Winding numbers at any point. It refers to its arguments.
 class WindingProbe {
  public:
-  // As in Repaired; `caps` may be null.
-  WindingProbe(Points points, Triangles closed, const CapTree* caps);
+  // As in Repaired; either pointer may be null.
+  WindingProbe(Points points, Triangles closed, const CapTree* caps,
+               const Shortcut* shortcut = nullptr);
 
   // Fine enough to compare with kInsideFrom.
   double at(Vec3d point) const;
@@ -22,11 +23,8 @@ class WindingProbe {
   bool holds(Vec3d point) const { return std::abs(roughly_at(point)) > kInsideFrom; }
 
  private:
-  int count_at(Vec3d point) const;
-  double cap_winding(Vec3d point, float tolerance, float& error) const;
-
-  const CapTree* caps_;
-  OrientedTree tree_;
+  const CapTree *caps_, *quick_caps_;
+  OrientedTree tree_, shortcut_tree_;
 };
 
 // The caps' winding number within a few tenths, which is quicker still.

@@ -10,7 +10,7 @@ namespace {
 
 // For each fill, the facets that stay, unless all do.
 std::vector<std::optional<std::vector<Facet>>> trim_fills(const Surface& surface, Triangles fills) {
-  const WindingProbe probe(surface.points, surface.closed, &surface.caps);
+  const WindingProbe probe(surface.points, surface.closed, &surface.caps, &surface.shortcut);
   const Cutter cutter(surface.points, surface.triangles);
   std::vector<std::optional<std::vector<Facet>>> trimmed(fills.size());
   parallel_for(fills.size(), 16, [&](size_t i) {

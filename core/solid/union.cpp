@@ -44,15 +44,15 @@ Groups split_into_bodies(Points points, Triangles closed) {
 
 // The inside of a repaired mesh.
 struct Inside {
-  Inside(Points points, Triangles triangles, Triangles closed, const CapTree& caps, InsideIs rule,
-         bool as_one)
-      : probe(caps.caps.empty()
+  Inside(const Surface& surface, InsideIs rule, bool as_one)
+      : probe(surface.caps.caps.empty()
                   ? std::nullopt
-                  : std::optional<WindingProbe>(std::in_place, points, closed, &caps)),
-        groups(probe    ? one_group(triangles)
-               : as_one ? one_group(closed)
-                        : split_into_bodies(points, closed)),
-        bodies(points, groups, rule, probe ? &*probe : nullptr) {}
+                  : std::optional<WindingProbe>(std::in_place, surface.points, surface.closed,
+                                                &surface.caps, &surface.shortcut)),
+        groups(probe    ? one_group(surface.triangles)
+               : as_one ? one_group(surface.closed)
+                        : split_into_bodies(surface.points, surface.closed)),
+        bodies(surface.points, groups, rule, probe ? &*probe : nullptr) {}
 
   // Where a body winds negatively it cancels its neighbours, so that none can be asked alone.
   bool has_folded_neighbours(Points points) const {
@@ -138,8 +138,7 @@ void unite(Surface& surface, size_t first_fill, InsideIs rule, const Defects& de
       defects.reversed + defects.mirrored_parts + defects.opposite_twins > 0 || defects.inside_out;
   std::vector<Run> runs;
   for (const bool as_one : {false, true}) {
-    const Inside inside(surface.points, surface.triangles, surface.closed, surface.caps, rule,
-                        as_one);
+    const Inside inside(surface, rule, as_one);
     if (inside.has_folded_neighbours(surface.points)) continue;
     const Trimmer trimmer = {surface, inside.bodies, first_fill, may_be_turned};
     ProgressCounter progress("uniting", surface.triangles.size());
