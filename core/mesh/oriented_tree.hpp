@@ -47,6 +47,7 @@ class OrientedTree {
   uint32_t count() const { return count_; }
   const Box<double>& box() const { return box_; }
   Corners corners(uint32_t triangle) const { return corners_of(points_, triangles_[triangle]); }
+  const Vec3d& corner(uint32_t triangle, int k) const { return points_[triangles_[triangle][k]]; }
 
   // Whether something holds for any of the triangles that may meet a flat box: w is its thin axis.
   // They are asked in an order that is the tree's own.

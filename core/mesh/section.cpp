@@ -95,13 +95,19 @@ struct Divider {
   std::vector<Polygon>&in, &out;
   uint64_t scatter = 1;
 
-  void divide(const Polygon& polygon, const Traces& traces) {
+  void divide(const Polygon& polygon, const Traces& traces, std::optional<int> winding) {
     check_cancelled();
-    if (traces.empty()) return (is_in(polygon) ? in : out).push_back(polygon);
+    const Vec2 middle = winding ? middle_of(polygon) : Vec2{};
+    if (traces.empty() || (winding && least_depth(traces, middle, *winding) > 0))
+      return (is_in(polygon) ? in : out).push_back(polygon);
     const size_t in_before = in.size();
     const size_t out_before = out.size();
     for (const Tract& half : halve(polygon, traces, scatter)) {
-      if (!half.polygon.empty()) divide(half.polygon, half.traces);
+      if (half.polygon.empty()) continue;
+      std::optional<int> own;
+      if (winding && !half.traces.empty())
+        own = *winding + winding_change(traces, middle, middle_of(half.polygon));
+      divide(half.polygon, half.traces, own);
     }
     if ((in.size() > in_before) == (out.size() > out_before)) return;
     std::vector<Polygon>& all = in.size() > in_before ? in : out;
@@ -170,6 +176,14 @@ int winding_change(const Traces& traces, Vec2 from, Vec2 to) {
   return change;
 }
 
+double least_depth(const Traces& traces, Vec2 point, double winding) {
+  // A straight way from the point crosses each trace at most once, and only one way.
+  const auto toward_zero = std::ranges::count_if(traces, [&](const Trace& trace) {
+    return (cross(trace.to - trace.from, point - trace.from) > 0) == (winding > 0);
+  });
+  return std::abs(winding) - static_cast<double>(toward_zero);
+}
+
 Section::Section(const Corners& triangle, int side) : side_(side) {
   const TriangleFrame frame = frame_of(triangle);
   origin_ = frame.origin;
@@ -195,7 +209,7 @@ Box<double> Section::box() const {
   return Corners{at(outline_[0]), at(outline_[1]), at(outline_[2])}.box().grown(kLift);
 }
 
-bool Section::may_overlap(Vec2 a, Vec2 b, Vec2 c) const {
+inline bool Section::may_overlap(Vec2 a, Vec2 b, Vec2 c) const {
   const auto overlap = [](Vec3d places, double low, double high) {
     return lesser(largest(places) - low, high + largest(places * -1.0));
   };
@@ -203,9 +217,11 @@ bool Section::may_overlap(Vec2 a, Vec2 b, Vec2 c) const {
                 overlap({a.y, b.y, c.y}, low_.y, high_.y)) > 0;
 }
 
-std::optional<Trace> Section::trace(const Corners& other) const {
-  const double heights[] = {height_of(other.a) - kLift, height_of(other.b) - kLift,
-                            height_of(other.c) - kLift};
+std::optional<Trace> Section::trace(const OrientedTree& tree, uint32_t triangle) const {
+  // Reading a fresh copy of the corners in other pairs than it was written would stall.
+  const Vec3d &a = tree.corner(triangle, 0), &b = tree.corner(triangle, 1),
+              &c = tree.corner(triangle, 2);
+  const double heights[] = {height_of(a) - kLift, height_of(b) - kLift, height_of(c) - kLift};
   const int above = int{heights[0] > 0} | int{heights[1] > 0} << 1 | int{heights[2] > 0} << 2;
   if (above == 0 || above == 7) return {};
   // By the corners that are above: the lower and upper ends of the edge that falls, and of the one
@@ -217,7 +233,7 @@ std::optional<Trace> Section::trace(const Corners& other) const {
                                              {{0, 2}, {1, 2}},
                                              {{1, 0}, {1, 2}},
                                              {{0, 2}, {0, 1}}};
-  const Vec2 places[] = {place_of(other.a), place_of(other.b), place_of(other.c)};
+  const Vec2 places[] = {place_of(a), place_of(b), place_of(c)};
   const auto crossing = [&](bool rises) {
     const auto [low, high] = kEnds[above][rises ? 1 : 0];
     return zero_between(places[low], heights[low], places[high], heights[high]);
@@ -233,6 +249,20 @@ bool Section::is_missed_by(const Trace& trace) const {
   };
   return lesser(reach_within(outline_[1], outline_[2]), reach_within(outline_[2], outline_[0])) <
          -kOnLine * high_.x;
+}
+
+bool Section::is_skirted_by(const Trace& trace) const {
+  // Anything shorter may as well run across such a strip.
+  constexpr double kLeastLength = 20 * kLift;
+  const Vec2 run = trace.to - trace.from;
+  if (!is_broad() || dot(run, run) < kLeastLength * kLeastLength) return false;
+  const auto skirts = [&](Vec2 from, Vec2 to) {
+    const double reach =
+        greater(cross(to - from, trace.from - from), cross(to - from, trace.to - from));
+    return reach * std::abs(reach) < kLift * kLift * dot(to - from, to - from);
+  };
+  return skirts(outline_[0], outline_[1]) || skirts(outline_[1], outline_[2]) ||
+         skirts(outline_[2], outline_[0]);
 }
 
 bool Section::is_touched_by(const Corners& other) const {
@@ -284,8 +314,8 @@ std::array<Tract, 2> halve(const Polygon& polygon, const Traces& traces, uint64_
 }
 
 void divide(const Polygon& polygon, const Traces& traces, FunctionRef<bool(const Polygon&)> is_in,
-            std::vector<Polygon>& in, std::vector<Polygon>& out) {
-  Divider{is_in, in, out}.divide(polygon, traces_within(polygon, traces));
+            std::vector<Polygon>& in, std::vector<Polygon>& out, std::optional<int> winding) {
+  Divider{is_in, in, out}.divide(polygon, traces_within(polygon, traces), winding);
 }
 
 }  // namespace sdfbake

@@ -10,8 +10,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/geometry/distance.hpp"
-#include "core/geometry/oriented_box.hpp"
+#include "core/mesh/oriented_tree.hpp"
 #include "core/support/function_ref.hpp"
 
 namespace sdfbake {
@@ -28,6 +27,7 @@ struct Vec2 {
   friend Vec2 operator-(Vec2 a, Vec2 b) { return {a.x - b.x, a.y - b.y}; }
   friend Vec2 operator*(Vec2 a, double s) { return {a.x * s, a.y * s}; }
   friend double cross(Vec2 a, Vec2 b) { return a.x * b.y - a.y * b.x; }
+  friend double dot(Vec2 a, Vec2 b) { return a.x * b.x + a.y * b.y; }
   friend double length(Vec2 a) { return std::sqrt(a.x * a.x + a.y * a.y); }
 };
 
@@ -67,6 +67,9 @@ std::array<Tract, 2> halve(const Polygon& polygon, const Traces& traces, uint64_
 // How much higher the winding number is at `to` than at `from`, by the traces between them.
 int winding_change(const Traces& traces, Vec2 from, Vec2 to);
 
+// At least how far from zero it stays throughout a convex polygon, given it at a point there.
+double least_depth(const Traces& traces, Vec2 point, double winding);
+
 class Section {
  public:
   // `side` is +1 to look at the triangle's front, and -1 for its back. The plane's coordinates are
@@ -88,6 +91,8 @@ class Section {
 
   // The triangle, widened if it is a needle so that it has an interior to be cut.
   const Polygon& outline() const { return outline_; }
+  // Whether strips of kLift are a small part of it.
+  bool is_broad() const { return high_.y > 20 * kLift; }
   Vec3d normal() const { return w_ * side_; }
   // A point of the triangle's own plane, or `height` toward the side that is looked at.
   Vec3d at(Vec2 point, double height = 0) const {
@@ -98,9 +103,12 @@ class Section {
   Box<double> box() const;
 
   // The trace of another triangle, unless it plainly misses the outline.
-  std::optional<Trace> trace(const Corners& other) const;
+  std::optional<Trace> trace(const OrientedTree& tree, uint32_t triangle) const;
   // Whether a trace that `trace` gave passes beside the outline after all.
   bool is_missed_by(const Trace& trace) const;
+  // Whether it runs along an edge of the outline, and could cut off only a strip within kLift of
+  // it.
+  bool is_skirted_by(const Trace& trace) const;
   // Whether another triangle faces this one from less than kLift away.
   bool is_touched_by(const Corners& other) const;
 
@@ -116,8 +124,9 @@ class Section {
 };
 
 // Cuts a polygon along the traces, and adds each piece to `in` or `out`, as is_in(piece) says.
-// Pieces that come out alike are joined again where the cuts allow.
+// Pieces that come out alike are joined again where the cuts allow. Given the winding number at the
+// polygon's middle, it does not cut where that keeps clear of zero.
 void divide(const Polygon& polygon, const Traces& traces, FunctionRef<bool(const Polygon&)> is_in,
-            std::vector<Polygon>& in, std::vector<Polygon>& out);
+            std::vector<Polygon>& in, std::vector<Polygon>& out, std::optional<int> winding = {});
 
 }  // namespace sdfbake

@@ -21,11 +21,7 @@ struct CrowdSearch {
   // `winding` is that at the polygon's middle.
   bool finds_outside(const Polygon& polygon, const Traces& traces, double winding) {
     const Vec2 middle = middle_of(polygon);
-    // A straight way from the middle crosses each trace at most once, and only one way.
-    const auto toward_zero = std::ranges::count_if(traces, [&](const Trace& trace) {
-      return (cross(trace.to - trace.from, middle - trace.from) > 0) == (winding > 0);
-    });
-    if (std::abs(winding) - static_cast<double>(toward_zero) >= doubt) return false;
+    if (least_depth(traces, middle, winding) >= doubt) return false;
     if (traces.empty()) return is_outside(section.at(middle, kLift));
     check_cancelled();
     const std::array<Tract, 2> halves = halve(polygon, traces, scatter);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/mesh/oriented_tree.hpp"
+#include "core/mesh/winding_walk.hpp"
 #include "core/repair/boundary.hpp"
 #include "core/repair/convex_pile.hpp"
 #include "core/repair/crowded.hpp"
@@ -110,13 +111,52 @@ class MirrorSearch {
     tree_.any_near(section.layer(kLift, kLift), [&](uint32_t triangle) {
       const uint32_t other = patch_of_[triangle];
       const std::optional<Trace> trace =
-          other == patch ? std::nullopt : section.trace(tree_.corners(triangle));
+          other == patch ? std::nullopt : section.trace(tree_, triangle);
       if (trace)
         traces.push_back(turned_[other] && parts_[other].closed ? Trace{trace->to, trace->from}
                                                                 : *trace);
       return false;
     });
     return traces;
+  }
+
+  // Leaves out some of the probes, just off a section, that rest_at would find inside.
+  void drop_probes_inside(const Section& section, uint32_t patch,
+                          std::vector<Vec3d>& probes) const {
+    constexpr size_t kFewProbes = 16;
+    if (probes.size() < kFewProbes || !closure_.caps.caps.empty()) return;
+    constexpr double kSnapping = 4.0 / kSnap;
+    OrientedBox<double> layer = section.layer(kProbeDistance, kProbeDistance);
+    layer.half = layer.half + kSnapping;
+    std::vector<Corners> faces;
+    std::vector<uint32_t> turned;
+    tree_.any_near(layer, [&](uint32_t triangle) {
+      const uint32_t other = patch_of_[triangle];
+      if (other == patch) return false;
+      const Corners t = tree_.corners(triangle);
+      const bool is_turned = turned_[other] && parts_[other].closed;
+      faces.push_back(is_turned ? Corners{t.a, t.c, t.b} : t);
+      if (is_turned) turned.push_back(other);
+      return false;
+    });
+    std::ranges::sort(turned);
+    turned.erase(std::ranges::unique(turned).begin(), turned.end());
+    // Just beyond a turned part's box, rest_at may count it as it was.
+    const auto is_at_a_box = [&](Vec3d point) {
+      return std::ranges::any_of(turned, [&](uint32_t other) {
+        const Box<double>& box = parts_[other].box;
+        const double beyond = largest(greater(box.low - point, point - box.high));
+        return std::abs(beyond - kSnapping / 8) <= kSnapping / 8;
+      });
+    };
+    const Vec3d start = section.at(middle_of(section.outline()), kProbeDistance);
+    if (is_at_a_box(start)) return;
+    const double at_start = rest_at(start, patch);
+    WindingWalk walk(faces, start);
+    std::erase_if(probes, [&](Vec3d probe) {
+      const std::optional<int> change = walk.step_to(probe);
+      return change && is_inside(at_start + *change) && !is_at_a_box(probe);
+    });
   }
 
   // Whatever is outside is either bordered by a cut, or is the whole patch. Probing at intervals
@@ -143,8 +183,11 @@ class MirrorSearch {
       }
       const std::vector<Facet> facets = cutter_.cut(corners);
       if (facets.size() == 1 && i % (1 + members.size() / 4096) != 0) return;
-      for (const Facet& facet : facets) {
-        if (found || is_outside(facet.probe(inward))) found = true;
+      std::vector<Vec3d> probes;
+      for (const Facet& facet : facets) probes.push_back(facet.probe(inward));
+      drop_probes_inside(section, patch, probes);
+      for (const Vec3d probe : probes) {
+        if (found || is_outside(probe)) found = true;
       }
     });
   }

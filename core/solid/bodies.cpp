@@ -90,7 +90,7 @@ Bodies::Numbers Bodies::near(const Section& section) const {
 Traces Bodies::traces(uint32_t body, const Section& section) const {
   boost::container::small_vector<std::pair<uint32_t, Trace>, 64> found;
   trees_[body].any_near(section.layer(kLift, kLift), [&](uint32_t triangle) {
-    const std::optional<Trace> trace = section.trace(trees_[body].corners(triangle));
+    const std::optional<Trace> trace = section.trace(trees_[body], triangle);
     if (trace && !section.is_missed_by(*trace)) found.emplace_back(triangle, *trace);
     return false;
   });
@@ -109,7 +109,7 @@ bool Bodies::is_clear(const Section& section) const {
 bool Bodies::is_uncut(const Section& section) const {
   return std::ranges::none_of(near(section), [&](uint32_t body) {
     return trees_[body].any_near(section.layer(kLift, kLift), [&](uint32_t triangle) {
-      return section.trace(trees_[body].corners(triangle)).has_value();
+      return section.trace(trees_[body], triangle).has_value();
     });
   });
 }

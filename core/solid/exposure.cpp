@@ -31,7 +31,6 @@ bool has_room(const Bodies& bodies, const Section& section, Vec2 point) {
 // A sliver may run from open air into a gap. Dropping it then costs nothing, for the pieces
 // beside its open part stay.
 bool is_in_hairline(const Bodies& bodies, const Section& section, const Polygon& piece) {
-  if (width_of(piece) > kSliver) return false;
   const auto farthest_from = [&](Vec2 point) {
     return *std::ranges::max_element(piece, {}, [&](Vec2 other) { return length(other - point); });
   };
@@ -90,6 +89,32 @@ Polygon grown(const Polygon& polygon, double margin) {
   return outer;
 }
 
+// Moves out the pieces that may meet the cuts, or that lie beyond them on a side that `is_held`. On
+// a long face those are few.
+std::vector<Polygon> take_affected(std::vector<Polygon>& pieces, const Polygon& outline,
+                                   const Traces& cuts, FunctionRef<bool(const Polygon&)> is_held) {
+  double low = outline[1].x, high = 0;
+  for (const Trace& cut : cuts) {
+    low = lesser(low, lesser(cut.from.x, cut.to.x));
+    high = greater(high, greater(cut.from.x, cut.to.x));
+  }
+  const auto is_clear = [&](double from, double to) {
+    const Polygon side = part_between(outline, from, to);
+    return !side.empty() && !is_held(side);
+  };
+  if (!is_clear(-1, low)) low = -HUGE_VAL;
+  if (!is_clear(high, outline[1].x + 1)) high = HUGE_VAL;
+  std::vector<Polygon> affected;
+  for (size_t i = pieces.size(); i-- > 0;) {
+    const auto [first, last] = std::ranges::minmax(pieces[i], {}, &Vec2::x);
+    if (last.x < low || first.x > high) continue;
+    affected.push_back(std::move(pieces[i]));
+    if (i + 1 < pieces.size()) pieces[i] = std::move(pieces.back());
+    pieces.pop_back();
+  }
+  return affected;
+}
+
 }  // namespace
 
 void subtract_body(const Bodies& bodies, uint32_t body, const Section& section,
@@ -106,23 +131,36 @@ void subtract_body(const Bodies& bodies, uint32_t body, const Section& section,
   const bool counts_traces = !traces.empty() && bodies.is_closed();
   const Vec2 start = middle_of(section.outline());
   const int at_start = counts_traces ? bodies[body].count_at(section.at(start, kLift)) : 0;
+  const auto count_in = [&](const Polygon& piece) {
+    return at_start + winding_change(traces, start, middle_of(piece));
+  };
   const auto is_held = [&](const Polygon& piece) {
-    const int found = counts_traces ? at_start + winding_change(traces, start, middle_of(piece))
+    const int found = counts_traces ? count_in(piece)
                                     : bodies.sense_at(body, section.at(middle_of(piece), kLift));
     sense = lesser(sense, found < 0 ? -1 : 1);
     exposure.faces_a_fold = exposure.faces_a_fold || found < 0;
     return bodies.is_inside(found);
   };
-  if (traces.empty()) {
-    if (!is_held(exposure.open.front())) return;
+  Traces cuts = traces;
+  if (counts_traces)
+    cuts.erase(std::remove_if(cuts.begin(), cuts.end(),
+                              [&](const Trace& trace) { return section.is_skirted_by(trace); }),
+               cuts.end());
+  if (cuts.empty()) {
+    if (!is_held(traces.empty() ? exposure.open.front() : section.outline())) return;
     exposure.covered.insert(exposure.covered.end(), exposure.open.begin(), exposure.open.end());
     exposure.open.clear();
   } else {
-    std::vector<Polygon> left;
-    for (const Polygon& piece : exposure.open) {
-      divide(piece, traces, is_held, exposure.covered, left);
-    }
-    exposure.open.swap(left);
+    constexpr size_t kFewPieces = 6;
+    const std::vector<Polygon> pieces =
+        counts_traces && exposure.open.size() > kFewPieces
+            ? take_affected(exposure.open, section.outline(), cuts, is_held)
+            : std::exchange(exposure.open, {});
+    constexpr size_t kFewCuts = 16;
+    const bool may_be_deep = counts_traces && cuts.size() > kFewCuts;
+    for (const Polygon& piece : pieces)
+      divide(piece, cuts, is_held, exposure.covered, exposure.open,
+             may_be_deep ? std::optional(count_in(piece)) : std::nullopt);
   }
   if (!exposure.wants_seals || exposure.covered.size() == first_covered ||
       !bodies.touches(body, section))
@@ -153,8 +191,13 @@ Exposure expose(const Bodies& bodies, const Section& section, uint32_t own) {
       bodies, section,
       {.open = {section.outline()}, .wants_seals = true, .may_give_up = own != kNoBody}, own);
   if (exposure.is_tangled) return exposure;
+  // Two cuts that are in line but for rounding leave a thread between them, which is worth no
+  // probe.
+  const double thread = section.is_broad() ? kLift / 10 : 0;
   std::erase_if(exposure.open, [&](const Polygon& piece) {
-    if (!is_in_hairline(bodies, section, piece)) return false;
+    const double width = width_of(piece);
+    if (width > kSliver || (width >= thread && !is_in_hairline(bodies, section, piece)))
+      return false;
     exposure.covered.push_back(piece);
     return true;
   });

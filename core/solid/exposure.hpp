@@ -29,7 +29,9 @@ struct Exposure {
   bool faces_a_fold = false;  // somewhere the first body that was asked winds negatively
 };
 
-// Moves the open pieces that one body holds to the covered ones.
+// Moves the open pieces that one body holds to the covered ones. A strip along an edge of the
+// triangle goes with what is beside it: where flush faces were rounded apart, each neighbour would
+// otherwise shave it a little more.
 void subtract_body(const Bodies& bodies, uint32_t body, const Section& section, Exposure& exposure);
 
 // The same for all bodies. `own` is tried first.

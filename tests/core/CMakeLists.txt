@@ -8,6 +8,8 @@ add_unit_tests(sdfbake_core_tests
     harness.cpp
     mesh/oriented_tree_test.cpp
     mesh/parallel_rays_test.cpp
+    mesh/section_test.cpp
+    mesh/winding_walk_test.cpp
     option_test.cpp
     oracle.cpp
     plan_test.cpp
@@ -16,6 +18,7 @@ add_unit_tests(sdfbake_core_tests
     shapes.cpp
     sign_test.cpp
     solid/cracks_test.cpp
+    solid/exposure_test.cpp
     solid/property_test.cpp
     solid/solid_test.cpp
     surface/losses_test.cpp

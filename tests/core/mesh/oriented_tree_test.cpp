@@ -110,7 +110,7 @@ TEST(OrientedTree, FindsEveryTriangleThatCutsASection) {
       const Section section(i % 4 < 2 ? tree.corners(random.below(tree.count())) : across,
                             i % 2 == 0 ? 1 : -1);
       const auto is_cut_by = [&](uint32_t triangle) {
-        const std::optional<Trace> trace = section.trace(tree.corners(triangle));
+        const std::optional<Trace> trace = section.trace(tree, triangle);
         const bool cuts_it = trace && part_within(*trace, section.outline());
         EXPECT_FALSE(cuts_it && section.is_missed_by(*trace));
         return cuts_it;
