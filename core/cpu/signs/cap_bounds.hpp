@@ -1,4 +1,4 @@
-// What each of eight caps or nodes would add to the error of a cube's quick sum.
+// What each of some caps or nodes would add to the error of a cube's quick sum.
 #pragma once
 
 #include "core/cpu/signs/cap_distances.hpp"
@@ -15,9 +15,9 @@ struct CapBounds {
   // function P(4, 1). That goes with the sine of its angle to the axis: sqrt(6) for all three.
   static constexpr float kOfACurrent = 6 * 2.64F * 2.45F;
 
-  alignas(32) float of_polynomial[CapLanes::kSize];  // kFar if it is CapIs::kTouching
-  alignas(32) float of_rounding[CapLanes::kSize];    // in the quick sum and in the shared one
-  alignas(32) int is_narrow[CapLanes::kSize];        // as in CapIs
+  alignas(64) float of_polynomial[CapLanes::kSize];  // kFar if it is CapIs::kTouching
+  alignas(64) float of_rounding[CapLanes::kSize];    // in the quick sum and in the shared one
+  alignas(64) int is_narrow[CapLanes::kSize];        // as in CapIs
 
   // `half` is half the cube's side.
   SDFBAKE_SHARED CapBounds(const CapLanes& lanes, float half) {

@@ -1,30 +1,40 @@
-// How near caps come to a cube, eight at a time, for bounds on their winding number's derivatives.
+// How near caps come to a cube, many at a time, for bounds on their winding number's derivatives.
 #pragma once
 
+#include "core/cpu/signs/quick_math.hpp"
 #include "core/geometry/settle.hpp"
 
 namespace sdfbake {
 
-// Caps as seen from a point, an array for each number.
+// Caps, an array for each number.
 struct CapLanes {
-  static constexpr int kSize = 8;
-  alignas(32) float corners[9][kSize];
-  alignas(32) float normals[3][kSize];
-  alignas(32) float inverse_squared_lengths[3][kSize];
-  alignas(32) float areas[kSize];
+  static constexpr int kSize = 16;
+  alignas(64) int32_t snapped[9][kSize];
+  alignas(64) float corners[9][kSize];
+  alignas(64) float normals[3][kSize];
+  alignas(64) float inverse_squared_lengths[3][kSize];
+  alignas(64) float areas[kSize];
 
-  SDFBAKE_SHARED void put(int i, const Cap& cap, Vec3i snapped_point) {
-    Vec3f seen[3];
-    cap.seen_from(snapped_point, seen[0], seen[1], seen[2]);
+  SDFBAKE_SHARED void put(int i, const Cap& cap) {
     SDFBAKE_UNROLL
     for (int k = 0; k < 3; ++k) {
-      corners[3 * k][i] = seen[k].x;
-      corners[3 * k + 1][i] = seen[k].y;
-      corners[3 * k + 2][i] = seen[k].z;
+      snapped[k][i] = cap.corners.a[k];
+      snapped[3 + k][i] = cap.corners.b[k];
+      snapped[6 + k][i] = cap.corners.c[k];
       normals[k][i] = cap.normal[k];
       inverse_squared_lengths[k][i] = cap.inverse_squared_lengths[k];
     }
     areas[i] = cap.area;
+  }
+  // Fills in the corners, as Cap::seen_from gives them.
+  SDFBAKE_SHARED void see_from(Vec3i snapped_point) {
+    SDFBAKE_UNROLL
+    for (int k = 0; k < 9; ++k) {
+      const int32_t from = snapped_point[k % 3];
+#pragma omp simd
+      for (int i = 0; i < kSize; ++i)
+        corners[k][i] = static_cast<float>(snapped[k][i] - from) * (1.0F / kSnap);
+    }
   }
   SDFBAKE_SHARED Vec3f corner(int k, int i) const {
     return {corners[3 * k][i], corners[3 * k + 1][i], corners[3 * k + 2][i]};
@@ -33,9 +43,9 @@ struct CapLanes {
 
 // At least how far each of some caps, and each of its edges, is from a cube around the point.
 struct CapDistances {
-  alignas(32) float to_edges[3][CapLanes::kSize];
-  alignas(32) float lengths[3][CapLanes::kSize];
-  alignas(32) float to_cap[CapLanes::kSize];
+  alignas(64) float to_edges[3][CapLanes::kSize];
+  alignas(64) float lengths[3][CapLanes::kSize];
+  alignas(64) float to_cap[CapLanes::kSize];
 
   // `half` is half the cube's side.
   SDFBAKE_SHARED CapDistances(const CapLanes& caps, float half) {
@@ -52,16 +62,16 @@ struct CapDistances {
       for (int k = 0; k < 3; ++k) {
         const Vec3f from = caps.corner(k, i);
         const Vec3f edge = caps.corner(k == 2 ? 0 : k + 1, i) - from;
-        const float along = -dot(from, edge) * caps.inverse_squared_lengths[k][i];
+        const float along = -quick_dot(from, edge) * caps.inverse_squared_lengths[k][i];
         const Vec3f point = from + edge * clamped(along, 0.0F, 1.0F);
-        const float apart = length(point);
+        const float apart = sqrtf(quick_dot(point, point));
         to_edges[k][i] = apart - reach_along(point) / (apart + 1e-20F);
-        lengths[k][i] = length(edge);
+        lengths[k][i] = sqrtf(quick_dot(edge, edge));
         nearest_gap = apart < nearest ? to_edges[k][i] : nearest_gap;
         nearest = lesser(nearest, apart);
-        inward = lesser(inward, dot(cross(from, edge), normal));
+        inward = lesser(inward, quick_dot(cross(from, edge), normal));
       }
-      const float to_plane = std::abs(dot(caps.corner(0, i), normal)) - reach_along(normal);
+      const float to_plane = std::abs(quick_dot(caps.corner(0, i), normal)) - reach_along(normal);
       to_cap[i] = inward > 0 ? to_plane : greater(to_plane, nearest_gap);
     };
 #pragma omp simd

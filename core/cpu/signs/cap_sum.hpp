@@ -124,8 +124,8 @@ class CapSum {
   SDFBAKE_SHARED void take_caps(const CapTreeView& tree) {
     const int count = static_cast<int>(lesser<size_t>(waiting_.size(), CapLanes::kSize));
     const uint32_t* caps = waiting_.data() + waiting_.size() - count;
-    for (int i = 0; i < count; ++i)
-      lanes_.put(i, tree.caps[caps[i]], first_ * kSnap + (side_ - 1) * kSnap / 2);
+    for (int i = 0; i < count; ++i) lanes_.put(i, tree.caps[caps[i]]);
+    lanes_.see_from(first_ * kSnap + (side_ - 1) * kSnap / 2);
     const CapBounds bounds(lanes_, half());
     for (int i = 0; i < count; ++i) {
       const float error = bounds.of_polynomial[i];

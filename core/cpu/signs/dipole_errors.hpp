@@ -41,9 +41,13 @@ class DipoleErrors {
                   higher * over_least * cube(over_least));
       const auto add_to = [&](int round) SDFBAKE_INLINE {
         const bool counts = (taken[lane] & bit << 8 * round) != 0;
-        claimed_[round][lane] += counts ? claimed : 0;
-        quadrupoles_[round][lane] += counts ? quadrupole : 0;
-        others_[round][lane] += counts ? others : 0;
+        const auto add_if = [counts](float& sum, float term) SDFBAKE_INLINE {
+          const float before = sum, after = before + term;
+          sum = counts ? after : before;
+        };
+        add_if(claimed_[round][lane], claimed);
+        add_if(quadrupoles_[round][lane], quadrupole);
+        add_if(others_[round][lane], others);
       };
       add_to(0);
       add_to(1);

@@ -108,11 +108,17 @@ class OpenSigner {
     uint32_t slices = BrickWindings::kAllSlices;
     for (CapSum* sum = &loose; sum != nullptr; sum = tight_.around(brick_.first, kBrickSide)) {
       // The tight sum's near caps include the loose one's, and only the others are new.
-      std::ranges::sort(sum->near());
-      if (!std::ranges::includes(sum->near(), added)) break;
-      for (const CapSum::NearCap cap : sum->near()) {
-        if (std::ranges::binary_search(added, cap)) continue;
-        add_cap_to_brick(caps_.caps[cap.index], cap.lie, brick_.first, slices, near);
+      if (sum != &loose) {
+        std::ranges::sort(loose.near());
+        std::ranges::sort(sum->near());
+        if (!std::ranges::includes(sum->near(), added)) break;
+      }
+      for (auto old = added.begin(); const CapSum::NearCap cap : sum->near()) {
+        if (old != added.end() && *old == cap) {
+          ++old;
+        } else {
+          add_cap_to_brick(caps_.caps[cap.index], cap.lie, brick_.first, slices, near);
+        }
       }
       added = sum->near();
       sum->smooth().at_samples(smooth);

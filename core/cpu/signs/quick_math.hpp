@@ -17,6 +17,10 @@ SDFBAKE_SHARED float mul_add(float a, float b, float c) {
 #endif
 }
 
+SDFBAKE_SHARED float quick_dot(Vec3f a, Vec3f b) {
+  return mul_add(a.x, b.x, mul_add(a.y, b.y, a.z * b.z));
+}
+
 // sqrt(x) to within a millionth, without the divider, for which all else would wait. Halving the
 // bits halves the exponent, and a cubic makes up the other 3.5%.
 SDFBAKE_SHARED float root_by_series(float x) {
