@@ -163,32 +163,47 @@ class MirrorSearch {
   // also catches a patch that leaves through a hole. It raises the last flag, and gives up once any
   // is raised.
   void look_for_outside(uint32_t patch, std::span<std::atomic<bool>> flags) const {
-    const WindingProbe& own = *own_probes_[patch];
     const std::vector<Triangle>& members = members_[patch];
     const int inward = turned_[patch] ? -1 : 1;
     std::atomic<bool>& found = flags.back();
-    parallel_for(members.size(), 1 + members.size() / 64, [&](size_t i) {
-      if (std::find(flags.begin(), flags.end(), true) != flags.end()) return;
+    const auto is_over = [&] { return std::find(flags.begin(), flags.end(), true) != flags.end(); };
+    const auto is_outside = [&](Vec3d point) {
+      return own_probes_[patch]->at(point) != 0 && !is_inside(rest_at(point, patch));
+    };
+    const auto cut_and_probe = [&](size_t i) {
       const Corners corners = corners_of(points_.data(), members[i]);
-      const auto is_outside = [&](Vec3d point) {
-        return own.at(point) != 0 && !is_inside(rest_at(point, patch));
-      };
-      const Section section(corners, inward);
-      const auto in_crowd = find_outside_in_crowd(
-          section, traces_of_rest(section, patch), !closure_.caps.caps.empty(),
-          [&](Vec3d point) { return rest_at(point, patch); }, is_outside);
-      if (in_crowd) {
-        if (*in_crowd) found = true;
-        return;
-      }
       const std::vector<Facet> facets = cutter_.cut(corners);
       if (facets.size() == 1 && i % (1 + members.size() / 4096) != 0) return;
-      std::vector<Vec3d> probes;
-      for (const Facet& facet : facets) probes.push_back(facet.probe(inward));
-      drop_probes_inside(section, patch, probes);
+      std::vector<Vec3d> probes(facets.size());
+      std::ranges::transform(facets, probes.begin(),
+                             [&](const Facet& facet) { return facet.probe(inward); });
+      drop_probes_inside(Section(corners, inward), patch, probes);
       for (const Vec3d probe : probes) {
         if (found || is_outside(probe)) found = true;
       }
+    };
+    // A triangle with many cuts waits, for another may settle it far sooner.
+    constexpr size_t kFewTraces = 24;
+    const size_t grain = 1 + members.size() / 64;
+    std::vector<uint8_t> waits(members.size());
+    parallel_for(members.size(), grain, [&](size_t i) {
+      if (is_over()) return;
+      const Section section(corners_of(points_.data(), members[i]), inward);
+      const Traces traces = traces_of_rest(section, patch);
+      const auto in_crowd = find_outside_in_crowd(
+          section, traces, !closure_.caps.caps.empty(),
+          [&](Vec3d point) { return rest_at(point, patch); }, is_outside);
+      if (in_crowd) {
+        if (*in_crowd) found = true;
+      } else if (traces.size() > kFewTraces) {
+        waits[i] = 1;
+      } else {
+        cut_and_probe(i);
+      }
+    });
+    if (is_over()) return;
+    parallel_for(members.size(), grain, [&](size_t i) {
+      if (waits[i] != 0 && !is_over()) cut_and_probe(i);
     });
   }
 
