@@ -17,6 +17,36 @@ Groups one_group(Triangles triangles) {
   return groups;
 }
 
+Bodies::Hull::Hull(const OrientedTree& body)
+    : middle_(body.box().centre()), rounding_(1e-6 * length(body.box().high - middle_) + 1e-8) {
+  boost::container::small_vector<Vec3d, kPoints + 1> points;
+  for (uint32_t n = 0; n < 3 * body.count() && points.size() <= kPoints; ++n) {
+    const Vec3d& corner = body.corner(n / 3, static_cast<int>(n % 3));
+    if (std::ranges::find(points, corner) == points.end()) points.push_back(corner);
+  }
+  const bool is_small = !points.empty() && points.size() <= kPoints;
+  for (int i = 0; i < kPoints; ++i) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const Vec3d& side = (i >> axis & 1) != 0 ? body.box().high : body.box().low;
+      axes_[axis][i] =
+          static_cast<float>(((is_small ? points[i % points.size()] : side) - middle_)[axis]);
+    }
+  }
+}
+
+inline bool Bodies::Hull::may_reach(const OrientedBox<double>& plane) const {
+  const Vec3f normal = plane.w.as<float>();
+  float heights[kPoints];
+  for (int i = 0; i < kPoints; ++i)
+    heights[i] = dot(normal, Vec3f{axes_[0][i], axes_[1][i], axes_[2][i]});
+  const double level = dot(plane.centre - middle_, plane.w);
+  const auto top = static_cast<float>(level + rounding_),
+             bottom = static_cast<float>(level - rounding_);
+  int sides = 0;
+  for (const float height : heights) sides |= (height <= top ? 1 : 0) | (height >= bottom ? 2 : 0);
+  return sides == 3;
+}
+
 Bodies::Bodies(Points points, const Groups& group, InsideIs rule, const WindingProbe* open)
     : Bodies(points, group, rule) {
   open_ = open;
@@ -25,11 +55,13 @@ Bodies::Bodies(Points points, const Groups& group, InsideIs rule, const WindingP
 Bodies::Bodies(Points points, const Groups& groups, InsideIs rule, std::vector<OrientedTree> trees)
     : rule_(rule), trees_(std::move(trees)) {
   trees_.resize(groups.count());
+  hulls_.resize(trees_.size());
   Buffer<Box<float>> boxes(trees_.size());
   parallel_for(trees_.size(), groups.triangles.size() < 2048 ? trees_.size() : 1, [&](size_t body) {
     const Triangles triangles = groups[static_cast<uint32_t>(body)];
     if (trees_[body].count() == 0) trees_[body] = OrientedTree(points, triangles);
     trees_[body].refer_to(points, triangles);
+    hulls_[body] = Hull(trees_[body]);
     boxes[body] = outer_box(trees_[body].box().grown(2 * kLift));
   });
   boxes_ = BoxTree(boxes);
@@ -75,10 +107,7 @@ Bodies::Numbers Bodies::near(const Section& section) const {
                dot(exact.high - exact.low, tilt) / 2;
       },
       [&](uint32_t body) {
-        const Box<double>& box = trees_[body].box();
-        const bool reaches = std::abs(dot(box.centre() - plane.centre, plane.w)) <=
-                             dot(box.high - box.low, tilt) / 2;
-        if (reaches || open_ != nullptr) found.push_back(body);
+        if (open_ != nullptr || hulls_[body].may_reach(plane)) found.push_back(body);
       });
   const Vec3d middle = section.at(middle_of(section.outline()), kLift);
   for (size_t next = 0, i = 0; i < found.size(); ++i) {

@@ -77,9 +77,24 @@ class Bodies {
   bool touches(uint32_t body, const Section& section) const;
 
  private:
+  // Eight points around a body, from the middle of its box: its corners, if it has no more.
+  class Hull {
+   public:
+    Hull() = default;
+    explicit Hull(const OrientedTree& body);
+    bool may_reach(const OrientedBox<double>& plane) const;
+
+   private:
+    static constexpr int kPoints = 8;
+    float axes_[3][kPoints];
+    Vec3d middle_;
+    double rounding_;
+  };
+
   InsideIs rule_;
   const WindingProbe* open_ = nullptr;
   std::vector<OrientedTree> trees_;
+  Buffer<Hull> hulls_;
   BoxTree boxes_;
 };
 
