@@ -60,7 +60,8 @@ TEST(CapSum, TakesANarrowCapWithinItsRounding) {
   for (uint64_t seed = 0; seed < 1500; ++seed) {
     const CapTree caps = caps_of(some_cap(20, std::array{1.0, 12.0, 200.0}[seed % 3], seed));
     CapLanes lanes = {};
-    lanes.put(0, caps.caps[0], Vec3i{7, 7, 7} * (kSnap / 2));
+    lanes.put(0, caps.caps[0]);
+    lanes.see_from(Vec3i{7, 7, 7} * (kSnap / 2));
     const CapBounds bounds(lanes, half_of(kBrickSide));
     if (bounds.is_narrow[0] == 0) continue;
     ++narrow;
