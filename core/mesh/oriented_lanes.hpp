@@ -76,13 +76,13 @@ class FlatTest {
       const Vec3f normal = {fmaf(ab.y, ac.z, -ab.z * ac.y), fmaf(ab.z, ac.x, -ab.x * ac.z),
                             fmaf(ab.x, ac.y, -ab.y * ac.x)};
       const float squares = fused_dot(ab, ab) + fused_dot(ac, ac);
-      const bool may_meet_plane = std::abs(fused_dot(normal, a)) <=
-                                  fmaf(slack_, squares, fused_dot(magnitudes(normal), half_));
       const float extent = std::abs(ab.x) + std::abs(ab.y) + std::abs(ac.x) + std::abs(ac.y);
-      const bool may_face =
-          Wanted == Facing::kAnyWay || normal.z <= 2 * slack_ * (extent + 4 * slack_);
-      return (largest(apart - half_) <= 0) & may_meet_plane & may_face &
-             (lanes.numbers[i] != TriangleLanes::kNone);
+      // One that is to face the box need only overlap its bounds, as in Section::is_touched_by.
+      const bool may_count = Wanted == Facing::kAnyWay
+                                 ? std::abs(fused_dot(normal, a)) <=
+                                       fmaf(slack_, squares, fused_dot(magnitudes(normal), half_))
+                                 : normal.z <= 2 * slack_ * (extent + 4 * slack_);
+      return (largest(apart - half_) <= 0) & may_count & (lanes.numbers[i] != TriangleLanes::kNone);
     });
   }
 
