@@ -265,6 +265,15 @@ bool Section::is_skirted_by(const Trace& trace) const {
          skirts(outline_[2], outline_[0]);
 }
 
+Vec2 Section::beyond_strips(Vec2 point) const {
+  for (size_t k = 0; k < 3; ++k) {
+    const Vec2 edge = outline_[(k + 1) % 3] - outline_[k];
+    const Vec2 inward = Vec2{-edge.y, edge.x} * (1 / length(edge));
+    point = point + inward * greater(kLift - dot(point - outline_[k], inward), 0.0);
+  }
+  return point;
+}
+
 bool Section::is_touched_by(const Corners& other) const {
   // Where two faces meet more steeply, the wedge between them is too short to matter.
   constexpr double kCosineOfWidestWedge = 0.85;

@@ -109,6 +109,8 @@ class Section {
   // Whether it runs along an edge of the outline, and could cut off only a strip within kLift of
   // it.
   bool is_skirted_by(const Trace& trace) const;
+  // The point, or if it is in such a strip, the nearest beyond that.
+  Vec2 beyond_strips(Vec2 point) const;
   // Whether another triangle faces this one from less than kLift away.
   bool is_touched_by(const Corners& other) const;
 

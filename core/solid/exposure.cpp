@@ -115,6 +115,42 @@ std::vector<Polygon> take_affected(std::vector<Polygon>& pieces, const Polygon& 
   return affected;
 }
 
+// One body, as a section's plane has it.
+class Imprint {
+ public:
+  Imprint(const Bodies& bodies, uint32_t body, const Section& section, const Traces& traces)
+      : bodies_(bodies), body_(body), section_(section), traces_(traces) {
+    if (traces.empty()) return;
+    std::ranges::copy_if(traces, std::back_inserter(cuts_), [&](const Trace& trace) {
+      return !bodies.is_closed() || !section.is_skirted_by(trace);
+    });
+    if (!bodies.is_closed()) return;
+    start_ = middle_of(section.outline());
+    at_start_ = bodies[body].count_at(section.at(start_, kLift));
+  }
+
+  const Traces& cuts() const { return cuts_; }
+  // Counting the traces from one probe is quicker than a probe for each piece.
+  bool is_counted() const { return at_start_.has_value(); }
+
+  int winding_in(const Polygon& piece) const {
+    const Vec2 middle = middle_of(piece);
+    if (!at_start_) return bodies_.sense_at(body_, section_.at(middle, kLift));
+    const bool has_strips = cuts_.size() < traces_.size();
+    return *at_start_ +
+           winding_change(traces_, start_, has_strips ? section_.beyond_strips(middle) : middle);
+  }
+
+ private:
+  const Bodies& bodies_;
+  uint32_t body_;
+  const Section& section_;
+  const Traces& traces_;
+  Traces cuts_;
+  Vec2 start_ = {};
+  std::optional<int> at_start_;
+};
+
 }  // namespace
 
 void subtract_body(const Bodies& bodies, uint32_t body, const Section& section,
@@ -127,40 +163,27 @@ void subtract_body(const Bodies& bodies, uint32_t body, const Section& section,
   }
   const size_t first_covered = exposure.covered.size();
   int sense = 1;
-  // Counting the traces from one probe is quicker than a probe for each piece.
-  const bool counts_traces = !traces.empty() && bodies.is_closed();
-  const Vec2 start = middle_of(section.outline());
-  const int at_start = counts_traces ? bodies[body].count_at(section.at(start, kLift)) : 0;
-  const auto count_in = [&](const Polygon& piece) {
-    return at_start + winding_change(traces, start, middle_of(piece));
-  };
+  const Imprint imprint(bodies, body, section, traces);
   const auto is_held = [&](const Polygon& piece) {
-    const int found = counts_traces ? count_in(piece)
-                                    : bodies.sense_at(body, section.at(middle_of(piece), kLift));
+    const int found = imprint.winding_in(piece);
     sense = lesser(sense, found < 0 ? -1 : 1);
     exposure.faces_a_fold = exposure.faces_a_fold || found < 0;
     return bodies.is_inside(found);
   };
-  Traces cuts = traces;
-  if (counts_traces)
-    cuts.erase(std::remove_if(cuts.begin(), cuts.end(),
-                              [&](const Trace& trace) { return section.is_skirted_by(trace); }),
-               cuts.end());
-  if (cuts.empty()) {
+  if (imprint.cuts().empty()) {
     if (!is_held(traces.empty() ? exposure.open.front() : section.outline())) return;
     exposure.covered.insert(exposure.covered.end(), exposure.open.begin(), exposure.open.end());
     exposure.open.clear();
   } else {
-    constexpr size_t kFewPieces = 6;
+    constexpr size_t kFewPieces = 6, kFewCuts = 16;
     const std::vector<Polygon> pieces =
-        counts_traces && exposure.open.size() > kFewPieces
-            ? take_affected(exposure.open, section.outline(), cuts, is_held)
+        imprint.is_counted() && exposure.open.size() > kFewPieces
+            ? take_affected(exposure.open, section.outline(), imprint.cuts(), is_held)
             : std::exchange(exposure.open, {});
-    constexpr size_t kFewCuts = 16;
-    const bool may_be_deep = counts_traces && cuts.size() > kFewCuts;
+    const bool may_be_deep = imprint.is_counted() && imprint.cuts().size() > kFewCuts;
     for (const Polygon& piece : pieces)
-      divide(piece, cuts, is_held, exposure.covered, exposure.open,
-             may_be_deep ? std::optional(count_in(piece)) : std::nullopt);
+      divide(piece, imprint.cuts(), is_held, exposure.covered, exposure.open,
+             may_be_deep ? std::optional(imprint.winding_in(piece)) : std::nullopt);
   }
   if (!exposure.wants_seals || exposure.covered.size() == first_covered ||
       !bodies.touches(body, section))

@@ -31,6 +31,13 @@ TEST(Exposure, StripAlongAnEdgeGoesWithWhatIsBesideIt) {
   EXPECT_NEAR(open_area(wall, {box({-1, -1, 0.003}, {11, 1, 5})}), 0.03, 1e-4);
 }
 
+// Beside the box's corner, its underside leaves a trace that is too short to count as along the
+// edge.
+TEST(Exposure, StripThatIsCutOffAnywayGoesWithItToo) {
+  const Corners wall = {{0, 0, 0}, {10, 0, 0}, {5, 0, 4}};
+  EXPECT_NEAR(open_area(wall, {box({2, -0.004, 0.001}, {8, 1, 5})}), 3.2, 1e-9);
+}
+
 TEST(Exposure, NarrowFaceIsNoStrip) {
   const Corners sliver = {{0, 0, 0}, {10, 0, 0}, {5, 0, 0.002}};
   EXPECT_NEAR(open_area(sliver, {box({-1, -1, -5}, {11, 1, 0.001})}), 0.0025, 1e-9);
