@@ -31,7 +31,7 @@ std::string counts_text(std::initializer_list<Count> counts, const char* otherwi
 std::string defects_text(const Inspection& inspection) {
   const Defects& found = inspection.defects;
   std::string text =
-      line("holes", found.open_edges == 0
+      line("holes", found.open_edges == 0 && found.holes == 0
                         ? "none: it is closed"
                         : fmt::format("{}, with {} (see --fill-holes)", found.holes,
                                       counted(found.open_edges, "open edge", "open edges")));
