@@ -59,17 +59,36 @@ ConvexPile::ConvexPile(Points points, Triangles part) : corners_(corners_used(po
 
 void ConvexPile::add(std::span<const HalfSpace> sides, int winding) {
   const size_t first = sides_.size();
+  const size_t first_flush = flush_.size();
+  const auto is_rounded = [](double height) {
+    return std::abs(height) > kOnPlane && std::abs(height) <= kSnapping;
+  };
   for (const HalfSpace& side : sides) {
     const auto [low, high] = heights_of(corners_, side);
-    if (low > kSnapping) return sides_.resize(first);
+    if (low > kSnapping) {
+      flush_.resize(first_flush);
+      return sides_.resize(first);
+    }
+    if (is_rounded(low) || is_rounded(high)) rounded_.push_back(side.normal);
     // A side that the part only touches from within, as crates on one floor do, takes none of it.
-    if (high > kOnPlane) sides_.push_back(side);
+    if (std::abs(high) <= kOnPlane) {
+      flush_.push_back(side.normal);
+    } else if (high >= -kSnapping) {
+      sides_.push_back(side);
+    }
   }
   neighbours_.push_back(
       {static_cast<uint32_t>(first), static_cast<uint32_t>(sides_.size() - first), winding});
 }
 
 bool ConvexPile::covers_part() const {
+  // A side that rounding moved off a flush one leaves slivers, whose probes may be snapped across
+  // it.
+  for (const Vec3d normal : rounded_) {
+    if (std::ranges::any_of(flush_,
+                            [&](Vec3d other) { return std::abs(dot(normal, other)) > 0.999; }))
+      return false;
+  }
   int effort = 2000;  // cells
   return covers(box_, neighbours_, 0, effort);
 }

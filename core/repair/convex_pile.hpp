@@ -39,6 +39,7 @@ class ConvexPile {
   Box<double> box_ = Box<double>::none();
   std::vector<HalfSpace> sides_;  // only those that cut the part
   std::vector<Neighbour> neighbours_;
+  std::vector<Vec3d> flush_, rounded_;  // the normals of the sides that touch it, or all but
 };
 
 }  // namespace sdfbake

@@ -38,8 +38,7 @@ struct CrowdSearch {
 };
 
 // Whether faces that were flush along an edge before they were rounded have outside just beyond.
-// Probes among their slivers find that or miss it by chance, and stored hashes rest on the
-// Cutter's.
+// Among many slivers there, some probe of the Cutter's nearly always finds that.
 bool is_bare_by_rounding(const Section& section, const Traces& traces,
                          FunctionRef<double(Vec3d)> winding_at) {
   constexpr double kExact = 1e-6, kRounded = kLift / 2;
@@ -63,10 +62,13 @@ bool is_bare_by_rounding(const Section& section, const Traces& traces,
 std::optional<bool> find_outside_in_crowd(const Section& section, const Traces& traces,
                                           bool is_open, FunctionRef<double(Vec3d)> winding_at,
                                           FunctionRef<bool(Vec3d)> is_outside) {
-  if (traces.size() < kCrowdedFrom) return std::nullopt;
+  // Faces that all but touch leave slivers anywhere, in which a probe finds outside or misses it by
+  // chance. Stored hashes rest on the Cutter's, and on a closed mesh those are cheap.
+  const size_t least = is_open ? kCrowdedFrom : kTooManyToCut;
+  if (traces.size() < least) return std::nullopt;
   const Polygon& outline = section.outline();
   const Traces within = traces_within(outline, traces);
-  if (within.size() < kCrowdedFrom) return std::nullopt;
+  if (within.size() < least) return std::nullopt;
   if (is_bare_by_rounding(section, within, winding_at))
     return within.size() < kTooManyToCut ? std::nullopt : std::optional(true);
   // A probe right on a face may be off by one, and between the traces an open mesh's winding number
