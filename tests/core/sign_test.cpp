@@ -195,6 +195,25 @@ TEST(Inspection, RoundedPileHasTheMirroredPartsThatTheFirstReleaseFound) {
   }
 }
 
+// Boxes within a larger one and flush with it, in two layers that meet.
+Soup flush_pile(uint64_t seed) {
+  Random random(seed);
+  Soup pile = box({0, 0, 0}, {10, 10, 5});
+  for (int n = 0; n < 50; ++n) {
+    const auto x = static_cast<double>(random.below(7));
+    const double y = random.between(0, 6), z = 2.5 * static_cast<double>(random.below(2));
+    const Soup crate = box({x, y, z}, {x + 4, y + 4, z + 2.5});
+    pile = joined(std::move(pile), n % 3 == 0 ? reversed(crate) : crate);
+  }
+  return rounded(turned(pile, seed), seed % 2 == 0 ? 1e-7 : 1e-6);
+}
+
+TEST(Inspection, FlushPileHasTheMirroredPartsThatTheFirstReleaseFound) {
+  const std::pair<uint64_t, uint64_t> counts[] = {{0, 6}, {2, 7}, {9, 12}, {34, 7}, {157, 11}};
+  for (const auto& [seed, count] : counts)
+    EXPECT_EQ(inspect(mesh_of(flush_pile(seed))).defects.mirrored_parts, count) << seed;
+}
+
 TEST(Inspection, PileWithHolesHasTheMirroredPartsThatTheFirstReleaseFound) {
   for (const uint64_t seed : {38, 51, 55}) {
     Soup pile = rounded_pile(45, seed, 1e-12);
