@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <utility>
 
 #include "core/support/scope.hpp"
@@ -25,6 +26,9 @@ class Line {
  private:
   Vec2 from_, unit_;
 };
+
+Vec2 least_of(Vec2 a, Vec2 b) { return {lesser(a.x, b.x), lesser(a.y, b.y)}; }
+Vec2 most_of(Vec2 a, Vec2 b) { return {greater(a.x, b.x), greater(a.y, b.y)}; }
 
 Vec2 zero_between(Vec2 a, double at_a, Vec2 b, double at_b) {
   return a + (b - a) * (at_a / (at_a - at_b));
@@ -196,6 +200,21 @@ Section::Section(const Corners& triangle, int side) : side_(side) {
   outline_ = {low_, {high_.x, 0}, {apex.x, high_.y}};
 }
 
+Section Section::around(std::span<const Polygon> pieces) const {
+  // For points that are moved out of a strip, and for faces that touch just beside a piece.
+  constexpr Vec2 kMargin = {4 * kLift, 4 * kLift};
+  Vec2 low = high_, high = low_;
+  for (const Vec2 corner : pieces | std::views::join) {
+    low = least_of(low, corner - kMargin);
+    high = most_of(high, corner + kMargin);
+  }
+  Section section = *this;
+  section.low_ = most_of(low, low_);
+  section.high_ = least_of(high, high_);
+  section.middle_ = middle_of(*std::ranges::max_element(pieces, {}, area_of));
+  return section;
+}
+
 OrientedBox<double> Section::layer(double low, double high) const {
   const Vec2 half = (high_ - low_) * 0.5;
   return {at(low_ + half, (low + high) / 2),
@@ -206,7 +225,11 @@ OrientedBox<double> Section::layer(double low, double high) const {
 }
 
 Box<double> Section::box() const {
-  return Corners{at(outline_[0]), at(outline_[1]), at(outline_[2])}.box().grown(kLift);
+  const Box<double> whole =
+      Corners{at(outline_[0]), at(outline_[1]), at(outline_[2])}.box().grown(kLift);
+  if (!middle_) return whole;
+  const Corners part = {at(low_), at({low_.x, high_.y}), at({high_.x, low_.y})};
+  return whole.within(part.box().with(at(high_)).grown(kLift));
 }
 
 inline bool Section::may_overlap(Vec2 a, Vec2 b, Vec2 c) const {
@@ -248,7 +271,7 @@ bool Section::is_missed_by(const Trace& trace) const {
     return greater(cross(to - from, trace.from - from), cross(to - from, trace.to - from));
   };
   return lesser(reach_within(outline_[1], outline_[2]), reach_within(outline_[2], outline_[0])) <
-         -kOnLine * high_.x;
+         -kOnLine * outline_[1].x;
 }
 
 bool Section::is_skirted_by(const Trace& trace) const {
@@ -290,8 +313,8 @@ Traces traces_within(const Polygon& polygon, const Traces& traces) {
   if (traces.empty()) return within;
   Vec2 low = polygon[0], high = low;
   for (const Vec2 corner : polygon) {
-    low = {lesser(low.x, corner.x), lesser(low.y, corner.y)};
-    high = {greater(high.x, corner.x), greater(high.y, corner.y)};
+    low = least_of(low, corner);
+    high = most_of(high, corner);
   }
   for (const Trace& trace : traces) {
     const auto [from, to] = trace;

@@ -8,6 +8,7 @@
 #include <array>
 #include <boost/container/small_vector.hpp>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "core/mesh/oriented_tree.hpp"
@@ -83,6 +84,11 @@ class Section {
     return section;
   }
 
+  // One that looks only around some pieces: layer, box, trace and is_touched_by mind nothing else.
+  Section around(std::span<const Polygon> pieces) const;
+  // A point of the triangle, within what is looked at.
+  Vec2 middle() const { return middle_ ? *middle_ : middle_of(outline_); }
+
   Section other_side() const {
     Section section = *this;
     section.side_ = -side_;
@@ -92,7 +98,7 @@ class Section {
   // The triangle, widened if it is a needle so that it has an interior to be cut.
   const Polygon& outline() const { return outline_; }
   // Whether strips of kLift are a small part of it.
-  bool is_broad() const { return high_.y > 20 * kLift; }
+  bool is_broad() const { return outline_[2].y > 20 * kLift; }
   Vec3d normal() const { return w_ * side_; }
   // A point of the triangle's own plane, or `height` toward the side that is looked at.
   Vec3d at(Vec2 point, double height = 0) const {
@@ -122,7 +128,8 @@ class Section {
   Vec3d origin_, u_, v_, w_;
   double side_;
   Polygon outline_;
-  Vec2 low_, high_;
+  Vec2 low_, high_;  // of what is looked at
+  std::optional<Vec2> middle_;
 };
 
 // Cuts a polygon along the traces, and adds each piece to `in` or `out`, as is_in(piece) says.

@@ -34,16 +34,16 @@ Bodies::Hull::Hull(const OrientedTree& body)
   }
 }
 
-inline bool Bodies::Hull::may_reach(const OrientedBox<double>& plane) const {
-  const Vec3f normal = plane.w.as<float>();
-  float heights[kPoints];
+inline bool Bodies::Hull::may_reach(Vec3d place, Vec3d direction, double half) const {
+  const Vec3f axis = direction.as<float>();
+  float places[kPoints];
   for (int i = 0; i < kPoints; ++i)
-    heights[i] = dot(normal, Vec3f{axes_[0][i], axes_[1][i], axes_[2][i]});
-  const double level = dot(plane.centre - middle_, plane.w);
-  const auto top = static_cast<float>(level + rounding_),
-             bottom = static_cast<float>(level - rounding_);
+    places[i] = dot(axis, Vec3f{axes_[0][i], axes_[1][i], axes_[2][i]});
+  const double centre = dot(place - middle_, direction);
+  const auto high = static_cast<float>(centre + half + rounding_);
+  const auto low = static_cast<float>(centre - half - rounding_);
   int sides = 0;
-  for (const float height : heights) sides |= (height <= top ? 1 : 0) | (height >= bottom ? 2 : 0);
+  for (const float each : places) sides |= (each <= high ? 1 : 0) | (each >= low ? 2 : 0);
   return sides == 3;
 }
 
@@ -94,6 +94,24 @@ Bodies::Walls Bodies::walls_along(const Ray& ray) const {
   return walls;
 }
 
+bool Bodies::may_reach(uint32_t body, const OrientedBox<double>& flat) const {
+  return open_ != nullptr || (hulls_[body].may_reach(flat.centre, flat.u, flat.half.x) &&
+                              hulls_[body].may_reach(flat.centre, flat.v, flat.half.y));
+}
+
+uint32_t Bodies::one_over(const Section& section, uint32_t except) const {
+  const Vec3d point = section.at(section.middle(), kLift);
+  const Vec3f near = point.as<float>();
+  uint32_t found = kNoBody;
+  boxes_.find([&](const Box<float>& box) { return found == kNoBody && box.holds(near); },
+              [&](uint32_t body) {
+                if (body != except && hulls_[body].may_reach(point, section.normal(), 0) &&
+                    is_inside(sense_at(body, point)))
+                  found = body;
+              });
+  return found;
+}
+
 Bodies::Numbers Bodies::near(const Section& section) const {
   const Box<float> around = outer_box(section.box());
   const OrientedBox<double> plane = section.layer(kLift, kLift);
@@ -107,9 +125,10 @@ Bodies::Numbers Bodies::near(const Section& section) const {
                dot(exact.high - exact.low, tilt) / 2;
       },
       [&](uint32_t body) {
-        if (open_ != nullptr || hulls_[body].may_reach(plane)) found.push_back(body);
+        if (open_ != nullptr || hulls_[body].may_reach(plane.centre, plane.w, 0))
+          found.push_back(body);
       });
-  const Vec3d middle = section.at(middle_of(section.outline()), kLift);
+  const Vec3d middle = section.at(section.middle(), kLift);
   for (size_t next = 0, i = 0; i < found.size(); ++i) {
     if (trees_[found[i]].box().holds(middle)) std::swap(found[i], found[next++]);
   }
@@ -132,7 +151,7 @@ Traces Bodies::traces(uint32_t body, const Section& section) const {
 }
 
 bool Bodies::is_clear(const Section& section) const {
-  return !any_holds(section.at(middle_of(section.outline()), kLift)) && is_uncut(section);
+  return !any_holds(section.at(section.middle(), kLift)) && is_uncut(section);
 }
 
 bool Bodies::is_uncut(const Section& section) const {

@@ -66,6 +66,10 @@ class Bodies {
   // The bodies that may reach a section's plane. Those around its middle come first: they are the
   // likeliest to cover it.
   Numbers near(const Section& section) const;
+  // Whether one of those may lie over a section's layer, and not beside it.
+  bool may_reach(uint32_t body, const OrientedBox<double>& flat) const;
+  // A closed body that holds the section's middle, or kNoBody.
+  uint32_t one_over(const Section& section, uint32_t except) const;
   Traces traces(uint32_t body, const Section& section) const;
   // Whether no body reaches into the section's plane over its triangle. It may miss that, but is
   // quick.
@@ -82,7 +86,8 @@ class Bodies {
    public:
     Hull() = default;
     explicit Hull(const OrientedTree& body);
-    bool may_reach(const OrientedBox<double>& plane) const;
+    // Whether it may come within `half` of a place, along a direction.
+    bool may_reach(Vec3d place, Vec3d direction, double half) const;
 
    private:
     static constexpr int kPoints = 8;

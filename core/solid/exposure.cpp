@@ -89,32 +89,6 @@ Polygon grown(const Polygon& polygon, double margin) {
   return outer;
 }
 
-// Moves out the pieces that may meet the cuts, or that lie beyond them on a side that `is_held`. On
-// a long face those are few.
-std::vector<Polygon> take_affected(std::vector<Polygon>& pieces, const Polygon& outline,
-                                   const Traces& cuts, FunctionRef<bool(const Polygon&)> is_held) {
-  double low = outline[1].x, high = 0;
-  for (const Trace& cut : cuts) {
-    low = lesser(low, lesser(cut.from.x, cut.to.x));
-    high = greater(high, greater(cut.from.x, cut.to.x));
-  }
-  const auto is_clear = [&](double from, double to) {
-    const Polygon side = part_between(outline, from, to);
-    return !side.empty() && !is_held(side);
-  };
-  if (!is_clear(-1, low)) low = -HUGE_VAL;
-  if (!is_clear(high, outline[1].x + 1)) high = HUGE_VAL;
-  std::vector<Polygon> affected;
-  for (size_t i = pieces.size(); i-- > 0;) {
-    const auto [first, last] = std::ranges::minmax(pieces[i], {}, &Vec2::x);
-    if (last.x < low || first.x > high) continue;
-    affected.push_back(std::move(pieces[i]));
-    if (i + 1 < pieces.size()) pieces[i] = std::move(pieces.back());
-    pieces.pop_back();
-  }
-  return affected;
-}
-
 // One body, as a section's plane has it.
 class Imprint {
  public:
@@ -125,7 +99,7 @@ class Imprint {
       return !bodies.is_closed() || !section.is_skirted_by(trace);
     });
     if (!bodies.is_closed()) return;
-    start_ = middle_of(section.outline());
+    start_ = section.middle();
     at_start_ = bodies[body].count_at(section.at(start_, kLift));
   }
 
@@ -151,6 +125,50 @@ class Imprint {
   std::optional<int> at_start_;
 };
 
+// Subtracts bodies that are over the largest open piece, and returns whether there were any. In a
+// deep pile a few cover most faces, and it would take longer to list the others.
+bool subtract_covers(const Bodies& bodies, const Section& section, Exposure& exposure,
+                     uint32_t own) {
+  constexpr size_t kMostPieces = 24;
+  const size_t at_first = exposure.covered.size();
+  while (!exposure.open.empty() && exposure.open.size() <= kMostPieces) {
+    const size_t covered = exposure.covered.size();
+    const Section rest = section.around(exposure.open);
+    if (const uint32_t body = bodies.one_over(rest, own); body != kNoBody)
+      subtract_body(bodies, body, rest, exposure);
+    if (exposure.covered.size() == covered) break;
+  }
+  return exposure.covered.size() > at_first;
+}
+
+// Among many bodies, it looks only around what is still open, and takes many pieces by halves.
+void subtract_each(const Bodies& bodies, std::span<const uint32_t> some, const Section& section,
+                   Exposure& exposure) {
+  constexpr size_t kFewBodies = 8, kFewPieces = 4;
+  if (some.size() <= kFewBodies) {
+    for (const uint32_t body : some) subtract_body(bodies, body, section, exposure);
+    return;
+  }
+  while (!some.empty() && !exposure.open.empty() && exposure.open.size() <= kFewPieces) {
+    const Section rest = section.around(exposure.open);
+    const OrientedBox<double> layer = rest.layer(kLift, kLift);
+    for (const size_t covered = exposure.covered.size();
+         !some.empty() && exposure.covered.size() == covered; some = some.subspan(1)) {
+      if (bodies.may_reach(some[0], layer)) subtract_body(bodies, some[0], rest, exposure);
+    }
+  }
+  if (some.empty() || exposure.open.empty()) return;
+  std::vector<Polygon> half = std::exchange(exposure.open, {});
+  std::ranges::stable_sort(
+      half, {}, [](const Polygon& piece) { return piece[0].x + piece[piece.size() / 2].x; });
+  exposure.open.assign(half.begin() + std::ssize(half) / 2, half.end());
+  half.resize(half.size() / 2);
+  subtract_each(bodies, some, section, exposure);
+  half.swap(exposure.open);
+  subtract_each(bodies, some, section, exposure);
+  exposure.open.insert(exposure.open.end(), half.begin(), half.end());
+}
+
 }  // namespace
 
 void subtract_body(const Bodies& bodies, uint32_t body, const Section& section,
@@ -171,17 +189,13 @@ void subtract_body(const Bodies& bodies, uint32_t body, const Section& section,
     return bodies.is_inside(found);
   };
   if (imprint.cuts().empty()) {
-    if (!is_held(traces.empty() ? exposure.open.front() : section.outline())) return;
+    if (!is_held(exposure.open.front())) return;
     exposure.covered.insert(exposure.covered.end(), exposure.open.begin(), exposure.open.end());
     exposure.open.clear();
   } else {
-    constexpr size_t kFewPieces = 6, kFewCuts = 16;
-    const std::vector<Polygon> pieces =
-        imprint.is_counted() && exposure.open.size() > kFewPieces
-            ? take_affected(exposure.open, section.outline(), imprint.cuts(), is_held)
-            : std::exchange(exposure.open, {});
+    constexpr size_t kFewCuts = 16;
     const bool may_be_deep = imprint.is_counted() && imprint.cuts().size() > kFewCuts;
-    for (const Polygon& piece : pieces)
+    for (const Polygon& piece : std::exchange(exposure.open, {}))
       divide(piece, imprint.cuts(), is_held, exposure.covered, exposure.open,
              may_be_deep ? std::optional(imprint.winding_in(piece)) : std::nullopt);
   }
@@ -202,8 +216,14 @@ Exposure subtract_bodies(const Bodies& bodies, const Section& section, Exposure 
   if (own != kNoBody) subtract_body(bodies, own, section, exposure);
   if (exposure.open.empty() || (own != kNoBody && bodies.count() == 1)) return exposure;
   const bool faces_own_fold = exposure.faces_a_fold;
-  for (const uint32_t body : bodies.near(section)) {
-    if (body != own) subtract_body(bodies, body, section, exposure);
+  constexpr size_t kManyBodies = 256;
+  const bool is_trimmed =
+      bodies.count() > kManyBodies && subtract_covers(bodies, section, exposure, own);
+  if (!exposure.open.empty()) {
+    Bodies::Numbers others =
+        is_trimmed ? bodies.near(section.around(exposure.open)) : bodies.near(section);
+    others.erase(std::remove(others.begin(), others.end(), own), others.end());
+    subtract_each(bodies, {others.data(), others.size()}, section, exposure);
   }
   exposure.faces_a_fold = faces_own_fold;
   return exposure;

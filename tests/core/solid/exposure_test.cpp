@@ -43,7 +43,7 @@ TEST(Exposure, NarrowFaceIsNoStrip) {
   EXPECT_NEAR(open_area(sliver, {box({-1, -1, -5}, {11, 1, 0.001})}), 0.0025, 1e-9);
 }
 
-TEST(Exposure, BodyTakesThePiecesBeyondItsCutsThatItHolds) {
+TEST(Exposure, EachOfManyBodiesTakesItsShareOfALongFace) {
   const Corners rail = {{0, 0, 0}, {100, 0, 0}, {50, 0, 2}};
   // Each post takes the area over one voxel, which is (x + 0.5) / 25 on the rising half.
   std::vector<Soup> posts;

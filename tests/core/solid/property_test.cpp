@@ -177,6 +177,24 @@ TEST_P(AnyPile, BecomesOneSoundSolid) {
   }
 }
 
+TEST_P(AnyPile, OfHundredsOfBoxesIsSound) {
+  for (uint64_t seed = 0; seed < seed_count() / 24; ++seed) {
+    Random random(seed);
+    Scene scene;
+    for (uint64_t n = 0; n < 300; ++n) {
+      const Soup part = n % 10 == 0 ? box({-20, -2, -2}, {20, 2, 2}) : box({-4, -4, -4}, {4, 4, 4});
+      scene.parts.push_back(moved(turned(part, 300 * seed + n), random.point(8)));
+    }
+    scene.solids = scene.parts;
+    BakeOptions options = unit_voxels();
+    (seed % 2 == 0 ? options.solid : options.unite) = true;
+    const SparseField field = bake_on(*backend_named(GetParam()), scene.mesh(false), options).field;
+    EXPECT_TRUE(is_sound(field, scene)) << seed;
+    // No buried face is left.
+    EXPECT_EQ(value_at(field, {0, 0, 0}), -3) << seed;
+  }
+}
+
 // With the rounding below the width that counts as touching, no wall between them may show.
 TEST_P(AnyPile, OfTouchingBoxesIsOneBox) {
   for (uint64_t seed = 0; seed < seed_count() / 4; ++seed) {
