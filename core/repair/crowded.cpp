@@ -8,8 +8,8 @@
 namespace sdfbake {
 namespace {
 
-// Numbers of traces.
-constexpr size_t kCrowdedFrom = 40;
+// Faces that all but touch leave slivers anywhere, in which a probe finds outside or misses it by
+// chance. Stored hashes rest on the Cutter's probes, so it gets all but so many traces.
 constexpr size_t kTooManyToCut = 160;
 
 struct CrowdSearch {
@@ -62,15 +62,11 @@ bool is_bare_by_rounding(const Section& section, const Traces& traces,
 std::optional<bool> find_outside_in_crowd(const Section& section, const Traces& traces,
                                           bool is_open, FunctionRef<double(Vec3d)> winding_at,
                                           FunctionRef<bool(Vec3d)> is_outside) {
-  // Faces that all but touch leave slivers anywhere, in which a probe finds outside or misses it by
-  // chance. Stored hashes rest on the Cutter's, and on a closed mesh those are cheap.
-  const size_t least = is_open ? kCrowdedFrom : kTooManyToCut;
-  if (traces.size() < least) return std::nullopt;
+  if (traces.size() < kTooManyToCut) return std::nullopt;
   const Polygon& outline = section.outline();
   const Traces within = traces_within(outline, traces);
-  if (within.size() < least) return std::nullopt;
-  if (is_bare_by_rounding(section, within, winding_at))
-    return within.size() < kTooManyToCut ? std::nullopt : std::optional(true);
+  if (within.size() < kTooManyToCut) return std::nullopt;
+  if (is_bare_by_rounding(section, within, winding_at)) return true;
   // A probe right on a face may be off by one, and between the traces an open mesh's winding number
   // drifts. A second probe shows either.
   const Vec2 middle = middle_of(outline);
@@ -79,13 +75,7 @@ std::optional<bool> find_outside_in_crowd(const Section& section, const Traces& 
   const double error = std::abs(winding + winding_change(within, middle, other) -
                                 winding_at(section.at(other, kLift)));
   const double doubt = (is_open ? 1.6 : 0.5) + (error > 0.5 ? error : 0);
-  // Near a hole, another probe in a shallow piece may be outside, so the Cutter's decide that too.
-  if (is_open && within.size() < kTooManyToCut) {
-    const auto always = [](Vec3d /*point*/) { return true; };
-    CrowdSearch search = {section, always, doubt + 1};
-    return search.finds_outside(outline, within, winding) ? std::nullopt : std::optional(false);
-  }
-  // Where those would be too many, a piece has to come close.
+  // Near a hole, another probe in a piece that comes close may be outside, so the Cutter's decide.
   constexpr double kNearlyOutside = 0.85;
   bool is_close = false;
   const auto look_at = [&](Vec3d point) {

@@ -124,7 +124,7 @@ class MirrorSearch {
   void drop_probes_inside(const Section& section, uint32_t patch,
                           std::vector<Vec3d>& probes) const {
     constexpr size_t kFewProbes = 16;
-    if (probes.size() < kFewProbes || !closure_.caps.caps.empty()) return;
+    if (probes.size() < kFewProbes) return;
     constexpr double kSnapping = 4.0 / kSnap;
     OrientedBox<double> layer = section.layer(kProbeDistance, kProbeDistance);
     layer.half = layer.half + kSnapping;
@@ -153,10 +153,23 @@ class MirrorSearch {
     if (is_at_a_box(start)) return;
     const double at_start = rest_at(start, patch);
     WindingWalk walk(faces, start);
-    std::erase_if(probes, [&](Vec3d probe) {
-      const std::optional<int> change = walk.step_to(probe);
-      return change && is_inside(at_start + *change) && !is_at_a_box(probe);
-    });
+    std::vector<double> depths(probes.size());
+    // Between the faces, an open mesh's winding number drifts: by about one past a hole.
+    const bool is_open = !closure_.caps.caps.empty();
+    double drift = 0;
+    for (size_t i = 0; i < probes.size(); ++i) {
+      const std::optional<int> change = walk.step_to(probes[i]);
+      if (!change || is_at_a_box(probes[i])) continue;
+      depths[i] = std::abs(at_start + *change);
+      if (is_open && i % (1 + probes.size() / 8) == 0)
+        drift = greater(drift, std::abs(at_start + *change - rest_at(probes[i], patch)));
+    }
+    const double sure = kInsideFrom + (is_open ? 2 + drift : 0);
+    size_t kept = 0;
+    for (size_t i = 0; i < probes.size(); ++i) {
+      if (depths[i] <= sure) probes[kept++] = probes[i];
+    }
+    probes.resize(kept);
   }
 
   // Whatever is outside is either bordered by a cut, or is the whole patch. Probing at intervals
