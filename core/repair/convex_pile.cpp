@@ -57,7 +57,7 @@ ConvexPile::ConvexPile(Points points, Triangles part) : corners_(corners_used(po
   for (const Vec3d corner : corners_) box_ = box_.with(corner);
 }
 
-void ConvexPile::add(std::span<const HalfSpace> sides, int winding) {
+void ConvexPile::add(std::span<const HalfSpace> sides, int winding, bool is_turned) {
   const size_t first = sides_.size();
   const size_t first_flush = flush_.size();
   const auto is_rounded = [](double height) {
@@ -77,8 +77,8 @@ void ConvexPile::add(std::span<const HalfSpace> sides, int winding) {
       sides_.push_back(side);
     }
   }
-  neighbours_.push_back(
-      {static_cast<uint32_t>(first), static_cast<uint32_t>(sides_.size() - first), winding});
+  neighbours_.push_back({static_cast<uint32_t>(first), static_cast<uint32_t>(sides_.size() - first),
+                         winding, is_turned});
 }
 
 bool ConvexPile::covers_part() const {
@@ -115,7 +115,8 @@ bool ConvexPile::covers(const Box<double>& cell, std::span<const Neighbour> near
     winding += holds ? neighbour.winding : 0;
     if (holds || misses) continue;
     cutting.push_back(neighbour);
-    ++(neighbour.winding > 0 ? may_gain : may_lose);
+    may_gain += neighbour.winding > 0 ? 1 : 0;
+    may_lose += neighbour.winding < 0 || neighbour.is_turned ? 1 : 0;
     facing = facing + own_facing;
   }
   if (winding > may_lose) return true;

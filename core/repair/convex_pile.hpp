@@ -21,8 +21,8 @@ class ConvexPile {
  public:
   ConvexPile(Points points, Triangles part);
 
-  // `winding` is +1 or -1.
-  void add(std::span<const HalfSpace> sides, int winding);
+  // `winding` is +1 or -1. At its sides, a part that was turned may count either way.
+  void add(std::span<const HalfSpace> sides, int winding, bool is_turned);
 
   // Whether the added parts surely wind positively around every point of the part.
   bool covers_part() const;
@@ -31,6 +31,7 @@ class ConvexPile {
   struct Neighbour {
     uint32_t first_side, sides;
     int winding;
+    bool is_turned;
   };
   bool covers(const Box<double>& cell, std::span<const Neighbour> near, int winding,
               int& effort) const;

@@ -8,10 +8,6 @@
 namespace sdfbake {
 namespace {
 
-// Faces that all but touch leave slivers anywhere, in which a probe finds outside or misses it by
-// chance. Stored hashes rest on the Cutter's probes, so it gets all but so many traces.
-constexpr size_t kTooManyToCut = 160;
-
 struct CrowdSearch {
   const Section& section;
   FunctionRef<bool(Vec3d)> is_outside;
@@ -59,13 +55,21 @@ bool is_bare_by_rounding(const Section& section, const Traces& traces,
 
 }  // namespace
 
+size_t too_many_to_cut(size_t triangles) {
+  // Each takes time with the square of its traces.
+  constexpr double kLeast = 160, kForOneTriangle = 7000;
+  return static_cast<size_t>(
+      greater(kLeast, kForOneTriangle / std::sqrt(static_cast<double>(triangles))));
+}
+
 std::optional<bool> find_outside_in_crowd(const Section& section, const Traces& traces,
-                                          bool is_open, FunctionRef<double(Vec3d)> winding_at,
+                                          size_t too_many, bool is_open,
+                                          FunctionRef<double(Vec3d)> winding_at,
                                           FunctionRef<bool(Vec3d)> is_outside) {
-  if (traces.size() < kTooManyToCut) return std::nullopt;
+  if (traces.size() < too_many) return std::nullopt;
   const Polygon& outline = section.outline();
   const Traces within = traces_within(outline, traces);
-  if (within.size() < kTooManyToCut) return std::nullopt;
+  if (within.size() < too_many) return std::nullopt;
   if (is_bare_by_rounding(section, within, winding_at)) return true;
   // A probe right on a face may be off by one, and between the traces an open mesh's winding number
   // drifts. A second probe shows either.

@@ -8,11 +8,17 @@
 
 namespace sdfbake {
 
+// From how many traces a triangle is not cut up, where so many triangles are to be searched. Faces
+// that all but touch leave slivers anywhere, in which a probe finds outside or misses it by chance.
+// Stored hashes rest on the Cutter's probes, so it gets all that it has time for.
+size_t too_many_to_cut(size_t triangles);
+
 // `traces` are those of the surface whose winding number is winding_at(point). The pieces where
 // that may be near zero are offered to is_outside(point), until it holds. Returns nothing if the
 // triangle is to be cut up after all.
 std::optional<bool> find_outside_in_crowd(const Section& section, const Traces& traces,
-                                          bool is_open, FunctionRef<double(Vec3d)> winding_at,
+                                          size_t too_many, bool is_open,
+                                          FunctionRef<double(Vec3d)> winding_at,
                                           FunctionRef<bool(Vec3d)> is_outside);
 
 }  // namespace sdfbake

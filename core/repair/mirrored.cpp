@@ -38,6 +38,9 @@ class MirrorSearch {
     for (const PatchMeasures& part : parts_) boxes.push_back(outer_box(part.box));
     part_tree_ = BoxTree(boxes);
     own_probes_.resize(parts_.size());
+    size_t inward = 0;
+    for (const PatchMeasures& part : parts_) inward += part.faces_inward() ? part.size : 0;
+    too_many_to_cut_ = too_many_to_cut(inward);
     if (parts_.size() < kLeastInAPile || !std::ranges::all_of(parts_, &PatchMeasures::closed))
       return;
     sides_.resize(parts_.size());
@@ -85,7 +88,8 @@ class MirrorSearch {
     });
     if (!all_known || others.size() < kLeastInAPile) return false;
     ConvexPile pile(points_, members_[patch]);
-    for (const uint32_t other : others) pile.add(sides_[other], parts_[other].volume > 0 ? 1 : -1);
+    for (const uint32_t other : others)
+      pile.add(sides_[other], parts_[other].volume > 0 ? 1 : -1, turned_[other]);
     return pile.covers_part();
   }
 
@@ -204,7 +208,7 @@ class MirrorSearch {
       const Section section(corners_of(points_.data(), members[i]), inward);
       const Traces traces = traces_of_rest(section, patch);
       const auto in_crowd = find_outside_in_crowd(
-          section, traces, !closure_.caps.caps.empty(),
+          section, traces, too_many_to_cut_, !closure_.caps.caps.empty(),
           [&](Vec3d point) { return rest_at(point, patch); }, is_outside);
       if (in_crowd) {
         if (*in_crowd) found = true;
@@ -242,6 +246,7 @@ class MirrorSearch {
   OrientedTree tree_;
   std::span<const uint32_t> patch_of_;
   BoxTree part_tree_;
+  size_t too_many_to_cut_;
   std::vector<std::unique_ptr<WindingProbe>> own_probes_;
   std::vector<std::vector<HalfSpace>> sides_;  // of the convex parts; empty unless all are closed
 };
