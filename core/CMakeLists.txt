@@ -90,6 +90,7 @@ add_library(sdfbake_core STATIC
   support/text.cpp
   surface/inspect.cpp
   surface/losses.cpp
+  surface/remains.cpp
   surface/search_nodes.cpp
   surface/search_tree.cpp
   surface/surface.cpp

@@ -7,7 +7,7 @@ Exits 1 if two runs of one job gave different hashes, but not for a missed targe
 
 Sections with targets. On a GPU, each also times auto beside both back ends.
   assets     real assets at 256, by default and with --solid, beside OpenVDB
-  hard       seven meshes that are hard to sign or repair, at 128, beside OpenVDB; and how their times grow
+  hard       meshes that are hard to sign or repair, at 128, beside OpenVDB; and how their times grow
   workloads  the five workloads, beside --baseline
   full       those and a shaft with --fit 256 --full, beside --baseline; on a GPU, the open one at 512 too
   dense      the largest workload at 256, beside --baseline; on a GPU, 16 times its triangles at 1024 too

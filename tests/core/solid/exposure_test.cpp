@@ -38,6 +38,16 @@ TEST(Exposure, StripThatIsCutOffAnywayGoesWithItToo) {
   EXPECT_NEAR(open_area(wall, {box({2, -0.004, 0.001}, {8, 1, 5})}), 3.2, 1e-9);
 }
 
+TEST(Exposure, CrumbInACornerDoesNotSpeakForTheFace) {
+  const TriangleMesh mesh = mesh_of(box({-1, -1, 0.0019}, {11, 1, 5}));
+  const Groups groups = one_group(mesh.triangles);
+  const Bodies bodies(mesh.points, groups, InsideIs::kPositive);
+  const Section section({{0, 0, 0}, {10, 0, 0}, {5, 0, 4}}, 1);
+  const Polygon crumb = part_between(section.outline(), 0, 0.001);
+  const Polygon rest = part_between(section.outline(), 0.001, 10);
+  EXPECT_TRUE(subtract_bodies(bodies, section, {{crumb, rest}}, kNoBody).open.empty());
+}
+
 TEST(Exposure, NarrowFaceIsNoStrip) {
   const Corners sliver = {{0, 0, 0}, {10, 0, 0}, {5, 0, 0.002}};
   EXPECT_NEAR(open_area(sliver, {box({-1, -1, -5}, {11, 1, 0.001})}), 0.0025, 1e-9);
