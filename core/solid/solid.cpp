@@ -106,9 +106,16 @@ class Sorter {
     if (width_of(piece) > 2 * kNear) return false;
     Polygon points = piece;
     points.push_back(middle_of(piece));
+    const auto is_held = [&](Vec3d point) { return bodies_.any_holds(point); };
     return std::ranges::all_of(points, [&](Vec2 at) {
-      return std::ranges::any_of(around(section, at, kNear),
-                                 [&](Vec3d point) { return bodies_.any_holds(point); });
+      if (std::ranges::any_of(around(section, at, kNear), is_held)) return true;
+      // At an edge of the solid, those may all lie in its faces.
+      constexpr double kAslant = 0.577 * kNear;
+      for (int k = 0; k < 8; ++k) {
+        const auto way = [&](int bit) { return (k & bit) != 0 ? kAslant : -kAslant; };
+        if (is_held(section.at(at + Vec2{way(1), way(2)}, way(4)))) return true;
+      }
+      return false;
     });
   }
 
@@ -186,7 +193,9 @@ class Sorter {
         for (const Polygon& piece : behind.open) {
           // A sample within the film would be inside, and far from any surface.
           if (body != kNoBody) run.solid.seal(back, {piece, -1});
-          if (!is_real || (body != kNoBody && is_a_crumb(section, piece))) continue;
+          // A shim that is too thin to be a solid shows only its edge, which would make a ridge.
+          const bool may_be_crumb = body != kNoBody || width_of(piece) < 5 * kLift;
+          if (!is_real || (may_be_crumb && is_a_crumb(section, piece))) continue;
           add_sheet(section, back, piece, face, run.sheets);
         }
         if (body != kNoBody) run.folded_bodies.push_back(body);

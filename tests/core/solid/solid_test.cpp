@@ -158,6 +158,22 @@ TEST_P(Solid, ThinPlateOnASolidDoesNotSwellIt) {
               0.01);
 }
 
+TEST_P(Solid, FlushShimMakesNoRidge) {
+  const Soup parts = joined(box({-8, -8, -8}, {0.3, 8, 8}), box({0.3015, -8, -8}, {8, 8, 8}));
+  const Soup shim = box({0.3, -8, -8}, {0.3015, 8, 8});
+  const Soup whole = tilted(box({-8, -8, -8}, {8, 8, 8}));
+  // With corners of its own, as in an OBJ: welding would close it up.
+  TriangleMesh mesh = mesh_of(tilted(joined(parts, shim)));
+  const auto first = mesh.points.begin() + std::ssize(parts) * 3;
+  for (Triangle& t : std::span(mesh.triangles).subspan(parts.size())) {
+    for (uint32_t* corner : {&t.a, &t.b, &t.c})
+      *corner = static_cast<uint32_t>(std::find(first, mesh.points.end(), mesh.points[*corner]) -
+                                      mesh.points.begin());
+  }
+  EXPECT_TRUE(
+      agrees(bake_on(*backend_named(GetParam()), mesh, options_).field, {whole, whole, 0, 0.01}));
+}
+
 TEST_P(Solid, SharpEdgeDoesNotGrow) {
   Soup wedge = box({-14, -8, -4}, {14, 8, 4}, 12);
   for (Face& face : wedge) {
