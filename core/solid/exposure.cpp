@@ -131,8 +131,10 @@ void subtract_each(const Bodies& bodies, std::span<const uint32_t> some, const S
   }
   if (some.empty() || exposure.open.empty()) return;
   std::vector<Polygon> half = std::exchange(exposure.open, {});
-  std::ranges::stable_sort(
-      half, {}, [](const Polygon& piece) { return piece[0].x + piece[piece.size() / 2].x; });
+  std::ranges::sort(half, {}, [](const Polygon& piece) {
+    const Vec2 within = piece[0] + piece[piece.size() / 2] + piece.back();
+    return std::pair(within.x, within.y);
+  });
   exposure.open.assign(half.begin() + std::ssize(half) / 2, half.end());
   half.resize(half.size() / 2);
   subtract_each(bodies, some, section, exposure);
