@@ -130,13 +130,13 @@ void subtract_each(const Bodies& bodies, std::span<const uint32_t> some, const S
     }
   }
   if (some.empty() || exposure.open.empty()) return;
-  std::vector<Polygon> half = std::exchange(exposure.open, {});
-  std::ranges::sort(half, {}, [](const Polygon& piece) {
-    const Vec2 within = piece[0] + piece[piece.size() / 2] + piece.back();
-    return std::pair(within.x, within.y);
-  });
-  exposure.open.assign(half.begin() + std::ssize(half) / 2, half.end());
-  half.resize(half.size() / 2);
+  const std::vector<Polygon> all = std::exchange(exposure.open, {});
+  std::vector<std::pair<double, size_t>> places(all.size());
+  for (size_t i = 0; i < all.size(); ++i) places[i] = {middle_of(all[i]).x, i};
+  std::ranges::sort(places);
+  std::vector<Polygon> half;
+  for (size_t i = 0; i < all.size(); ++i)
+    (2 * i < all.size() ? half : exposure.open).push_back(all[places[i].second]);
   subtract_each(bodies, some, section, exposure);
   half.swap(exposure.open);
   subtract_each(bodies, some, section, exposure);
