@@ -11,6 +11,7 @@ namespace {
 struct CrowdSearch {
   const Section& section;
   FunctionRef<bool(Vec3d)> is_outside;
+  FunctionRef<bool()> is_over;
   double doubt;  // a winding number below this may be outside
   uint64_t scatter = 1;
 
@@ -19,6 +20,7 @@ struct CrowdSearch {
     const Vec2 middle = middle_of(polygon);
     if (least_depth(traces, middle, winding) >= doubt) return false;
     if (traces.empty()) return is_outside(section.at(middle, kLift));
+    if (is_over()) return false;
     check_cancelled();
     const std::array<Tract, 2> halves = halve(polygon, traces, scatter);
     // The shallower half goes first.
@@ -63,31 +65,30 @@ size_t too_many_to_cut(size_t triangles) {
 }
 
 std::optional<bool> find_outside_in_crowd(const Section& section, const Traces& traces,
-                                          size_t too_many, bool is_open,
-                                          FunctionRef<double(Vec3d)> winding_at,
-                                          FunctionRef<bool(Vec3d)> is_outside) {
+                                          size_t too_many, const Crowd& crowd) {
   if (traces.size() < too_many) return std::nullopt;
   const Polygon& outline = section.outline();
   const Traces within = traces_within(outline, traces);
   if (within.size() < too_many) return std::nullopt;
-  if (is_bare_by_rounding(section, within, winding_at)) return true;
+  if (is_bare_by_rounding(section, within, crowd.winding_at)) return true;
   // A probe right on a face may be off by one, and between the traces an open mesh's winding number
   // drifts. A second probe shows either.
   const Vec2 middle = middle_of(outline);
   const Vec2 other = middle + (outline[2] - middle) * 0.137;
-  const double winding = winding_at(section.at(middle, kLift));
+  const double winding = crowd.winding_at(section.at(middle, kLift));
   const double error = std::abs(winding + winding_change(within, middle, other) -
-                                winding_at(section.at(other, kLift)));
-  const double doubt = (is_open ? 1.6 : 0.5) + (error > 0.5 ? error : 0);
+                                crowd.winding_at(section.at(other, kLift)));
+  const double doubt = (crowd.is_open ? 1.6 : 0.5) + (error > 0.5 ? error : 0);
   // Near a hole, another probe in a piece that comes close may be outside, so the Cutter's decide.
   constexpr double kNearlyOutside = 0.85;
   bool is_close = false;
   const auto look_at = [&](Vec3d point) {
-    if (is_outside(point)) return true;
-    is_close = is_close || (is_open && std::abs(winding_at(point)) < kNearlyOutside);
+    if (crowd.is_outside(point)) return true;
+    is_close = is_close || (crowd.is_open && std::abs(crowd.winding_at(point)) < kNearlyOutside);
     return false;
   };
-  if (CrowdSearch{section, look_at, doubt}.finds_outside(outline, within, winding)) return true;
+  if (CrowdSearch{section, look_at, crowd.is_over, doubt}.finds_outside(outline, within, winding))
+    return true;
   return is_close ? std::nullopt : std::optional(false);
 }
 

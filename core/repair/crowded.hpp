@@ -13,12 +13,17 @@ namespace sdfbake {
 // Stored hashes rest on the Cutter's probes, so it gets all that it has time for.
 size_t too_many_to_cut(size_t triangles);
 
-// `traces` are those of the surface whose winding number is winding_at(point). The pieces where
-// that may be near zero are offered to is_outside(point), until it holds. Returns nothing if the
-// triangle is to be cut up after all.
+// What a search asks about a surface.
+struct Crowd {
+  bool is_open;
+  FunctionRef<double(Vec3d)> winding_at;
+  FunctionRef<bool(Vec3d)> is_outside;
+  FunctionRef<bool()> is_over;  // so the answer no longer matters
+};
+
+// `traces` are the surface's. The pieces where its winding number may be near zero are offered to
+// is_outside, until that holds. Returns nothing if the triangle is to be cut up after all.
 std::optional<bool> find_outside_in_crowd(const Section& section, const Traces& traces,
-                                          size_t too_many, bool is_open,
-                                          FunctionRef<double(Vec3d)> winding_at,
-                                          FunctionRef<bool(Vec3d)> is_outside);
+                                          size_t too_many, const Crowd& crowd);
 
 }  // namespace sdfbake

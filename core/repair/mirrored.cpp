@@ -187,16 +187,18 @@ class MirrorSearch {
     const auto is_outside = [&](Vec3d point) {
       return own_probes_[patch]->at(point) != 0 && !is_inside(rest_at(point, patch));
     };
+    const auto winding_at = [&](Vec3d point) { return rest_at(point, patch); };
+    const Crowd crowd = {!closure_.caps.caps.empty(), winding_at, is_outside, is_over};
     const auto cut_and_probe = [&](size_t i) {
       const Corners corners = corners_of(points_.data(), members[i]);
       const std::vector<Facet> facets = cutter_.cut(corners);
-      if (facets.size() == 1 && i % (1 + members.size() / 4096) != 0) return;
+      if ((facets.size() == 1 && i % (1 + members.size() / 4096) != 0) || is_over()) return;
       std::vector<Vec3d> probes(facets.size());
       std::ranges::transform(facets, probes.begin(),
                              [&](const Facet& facet) { return facet.probe(inward); });
       drop_probes_inside(Section(corners, inward), patch, probes);
-      for (const Vec3d probe : probes) {
-        if (found || is_outside(probe)) found = true;
+      for (size_t n = 0; n < probes.size() && !is_over(); ++n) {
+        if (is_outside(probes[n])) found = true;
       }
     };
     // A triangle with many cuts waits, for another may settle it far sooner.
@@ -207,9 +209,7 @@ class MirrorSearch {
       if (is_over()) return;
       const Section section(corners_of(points_.data(), members[i]), inward);
       const Traces traces = traces_of_rest(section, patch);
-      const auto in_crowd = find_outside_in_crowd(
-          section, traces, too_many_to_cut_, !closure_.caps.caps.empty(),
-          [&](Vec3d point) { return rest_at(point, patch); }, is_outside);
+      const auto in_crowd = find_outside_in_crowd(section, traces, too_many_to_cut_, crowd);
       if (in_crowd) {
         if (*in_crowd) found = true;
       } else if (traces.size() > kFewTraces) {
