@@ -78,11 +78,14 @@ def hard(setup: Setup) -> Results:
     results, rows = {job: as_results(run) for job, run in runs.items()}, []
     for workload in workloads:
         job, backend = workload.name, setup.default_backend
-        tenth = race(own_entrants(setup, setup.inputs.hard(workload.stem, 0.1), setup.modes, [backend]))
-        results[f"{job}, a tenth"] = as_results(tenth)
+        tenth = own_entrants(setup, setup.inputs.hard(workload.stem, 0.1), setup.modes, [backend])
+        whole = own_entrants(setup, workload, setup.modes, [backend])
+        # The whole mesh runs again, so that the two sizes take turns.
+        both = race(tenth | {f"whole {name}": entrant for name, entrant in whole.items()})
+        results[f"{job}, a tenth"] = as_results(both)
         row: list[object] = [job]
         for mode in setup.modes:
-            small, large = tenth[f"{mode} {backend}"], runs[job][f"{mode} {backend}"]
+            small, large = both[f"{mode} {backend}"], both[f"whole {mode} {backend}"]
             target = Target(f"hard, {mode}: growth for ten times the parts", at_most=targets.HARD_GROWTH)
             row += [small.cell(), setup.board.score(target, job, growth(small, large))]
         rows.append(row)
