@@ -27,4 +27,13 @@ SDFBAKE_SHARED uint64_t bits_where(Holds holds) {
   return bits_where(0, [&](int n, bool /*given*/) SDFBAKE_INLINE { return holds(n); });
 }
 
+// The same for one vector of lanes.
+template <int Lanes, class Holds>
+SDFBAKE_SHARED uint32_t bits_among(Holds holds) {
+  uint32_t bits = 0;
+#pragma omp simd reduction(| : bits)
+  for (int n = 0; n < Lanes; ++n) bits |= holds(n) ? 1U << n : 0;
+  return bits;
+}
+
 }  // namespace sdfbake

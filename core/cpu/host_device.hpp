@@ -76,7 +76,6 @@ class HostDevice {
   void sign_groups(size_t count, const OpenStage& stage) {
     const Shares unsettled = {stage.slots, static_cast<uint32_t>(count), stage.slots[count]};
     if (unsettled.total == 0) return;
-    const OpenTwigs twigs = {CapTwigs(stage.job.caps), CapTwigs(stage.job.shortcut_caps)};
     // One group may take as long as hundreds of others. So the threads go round a few times, and
     // help with what is left.
     constexpr size_t kRounds = 4;
@@ -85,7 +84,7 @@ class HostDevice {
     parallel_for(kRounds * taken.size(), 1, [&](size_t /*any*/) {
       const size_t turn = turns++;
       const auto slot = static_cast<uint32_t>(turn % taken.size());
-      kernels_.sign_group(stage, twigs, unsettled.item_of(slot), taken[slot]);
+      kernels_.sign_group(stage, unsettled.item_of(slot), taken[slot]);
       if (turn < taken.size())
         on_signed_(static_cast<double>(++done) / static_cast<double>(taken.size()));
     });

@@ -47,9 +47,8 @@ SDFBAKE_SHARED void finish_brick(const BakeJob& job, const SignedRegion& region,
 SDFBAKE_AVX2 void finish_avx2(const BakeJob& job, const SignedRegion& region, size_t brick) {
   finish_brick<8>(job, region, brick);
 }
-SDFBAKE_AVX2 void sign_avx2(const OpenStage& stage, const OpenTwigs& twigs, size_t group,
-                            std::atomic<int>& taken) {
-  sign_group(stage, twigs, group, taken);
+SDFBAKE_AVX2 void sign_avx2(const OpenStage& stage, size_t group, std::atomic<int>& taken) {
+  sign_group(stage, group, taken);
 }
 SDFBAKE_AVX2 void stacks_avx2(const StackStage& stage, size_t begin, size_t end) {
   sign_stacks(stage, begin, end);
@@ -62,9 +61,8 @@ SDFBAKE_AVX2 Outcome answer_avx2(const QueryJob& job, const Queries& queries, Do
 SDFBAKE_AVX512 void finish_avx512(const BakeJob& job, const SignedRegion& region, size_t brick) {
   finish_brick<16>(job, region, brick);
 }
-SDFBAKE_AVX512 void sign_avx512(const OpenStage& stage, const OpenTwigs& twigs, size_t group,
-                                std::atomic<int>& taken) {
-  sign_group(stage, twigs, group, taken);
+SDFBAKE_AVX512 void sign_avx512(const OpenStage& stage, size_t group, std::atomic<int>& taken) {
+  sign_group(stage, group, taken);
 }
 SDFBAKE_AVX512 void stacks_avx512(const StackStage& stage, size_t begin, size_t end) {
   sign_stacks(stage, begin, end);

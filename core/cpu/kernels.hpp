@@ -5,7 +5,6 @@
 #include <span>
 #include <string>
 
-#include "core/mesh/cap_twigs.hpp"
 #include "core/pipeline/pair_and_sign.hpp"
 #include "core/query/answer.hpp"
 
@@ -18,8 +17,7 @@ struct CpuKernels {
   // it may scribble on a row more of values.
   void (*finish_brick)(const BakeJob& job, const SignedRegion& region, size_t brick);
   // Threads may share a group. `taken` starts at zero.
-  void (*sign_group)(const OpenStage& stage, const OpenTwigs& twigs, size_t group,
-                     std::atomic<int>& taken);
+  void (*sign_group)(const OpenStage& stage, size_t group, std::atomic<int>& taken);
   void (*sign_stacks)(const StackStage& stage, size_t begin, size_t end);
   Outcome (*answer_query)(const QueryJob& job, const Queries& queries, Doubt& doubt,
                           QueryHint& hint);

@@ -5,9 +5,8 @@
 
 namespace sdfbake {
 
-void sign_portable(const OpenStage& stage, const OpenTwigs& twigs, size_t group,
-                   std::atomic<int>& taken) {
-  sign_group(stage, twigs, group, taken);
+void sign_portable(const OpenStage& stage, size_t group, std::atomic<int>& taken) {
+  sign_group(stage, group, taken);
 }
 
 }  // namespace sdfbake

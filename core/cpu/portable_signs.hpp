@@ -5,7 +5,6 @@
 
 namespace sdfbake {
 
-void sign_portable(const OpenStage& stage, const OpenTwigs& twigs, size_t group,
-                   std::atomic<int>& taken);
+void sign_portable(const OpenStage& stage, size_t group, std::atomic<int>& taken);
 
 }  // namespace sdfbake

@@ -4,6 +4,7 @@ add_unit_tests(sdfbake_core_tests
     cpu/cap_sum_test.cpp
     cpu/packet_rounds_test.cpp
     cpu/packet_terms_test.cpp
+    cpu/tricubic_error_test.cpp
     distance_test.cpp
     harness.cpp
     mesh/oriented_tree_test.cpp
@@ -25,7 +26,7 @@ add_unit_tests(sdfbake_core_tests
   LIBRARIES sdfbake_api)
 # Their headers have the loop hints that only the kernels are built to follow.
 set_source_files_properties(cpu/cap_sum_test.cpp cpu/packet_rounds_test.cpp
-  cpu/packet_terms_test.cpp PROPERTIES COMPILE_OPTIONS -Wno-unknown-pragmas)
+  cpu/packet_terms_test.cpp cpu/tricubic_error_test.cpp PROPERTIES COMPILE_OPTIONS -Wno-unknown-pragmas)
 
 # Those that bake nothing, by the folder that they test.
 add_unit_tests(core_part_tests

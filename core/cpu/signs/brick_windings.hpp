@@ -1,43 +1,98 @@
-// What is known so far of an open mesh's winding number at each sample of one brick.
+// What is known so far of an open mesh's winding number at each sample of a brick or a packet.
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 
-#include "core/cpu/signs/stack_signs.hpp"
+#include "core/cpu/signs/brick_counts.hpp"
 
 namespace sdfbake {
 
-struct BrickWindings {
+// The number in its brick of a packet's sample.
+SDFBAKE_SHARED constexpr int sample_of(int packet, int lane) {
+  return sample_number(packet_offset(packet) + lane_offset(lane));
+}
+
+template <int Samples>
+struct Windings {
+  alignas(64) int counts[Samples];  // the crossing counts that go with the job's caps
+  // A margin is how far the winding number surely is from the threshold.
+  alignas(64) float windings[Samples], margins[Samples], errors[Samples];
+
+  // Gives a sample a winding number that is plainly on the side that a shared sum found.
+  SDFBAKE_SHARED void decide(int n, OutsideCounts outside) {
+    windings[n] = outside.inside(counts[n]) ? greater(1.0F, std::abs(windings[n])) : 0;
+  }
+
+  // Fills in a word for each 64 samples. Returns whether some sample is inside twice over.
+  SDFBAKE_SHARED bool find_inside(InsideIs rule, uint64_t* words) const {
+    const float lowest = rule == InsideIs::kPositive ? -kFar : -kInsideFrom;
+    for (int word = 0; word < Samples / 64; ++word) {
+      words[word] = bits_where([&](int n) SDFBAKE_INLINE {
+        return (windings[64 * word + n] > kInsideFrom) | (windings[64 * word + n] < lowest);
+      });
+    }
+    int twice = 0;
+    for (const float winding : windings)
+      twice |= static_cast<int>((winding > 1 + kInsideFrom) | (winding < lowest - 1));
+    return twice != 0;
+  }
+};
+
+// By lanes.
+struct PacketWindings : Windings<kPacketSamples> {
+  Vec3i first;
+
+  SDFBAKE_SHARED float least_margin() const {
+    float least = kFar;
+#pragma omp simd reduction(min : least)
+    for (int lane = 0; lane < kPacketSamples; ++lane) least = lesser(margins[lane], least);
+    return least;
+  }
+
+  // The lanes that have at most this margin.
+  SDFBAKE_SHARED uint64_t within(float margin) const {
+    return bits_where([&](int lane) SDFBAKE_INLINE { return !(margins[lane] > margin); });
+  }
+
+  // Adds the samples that are inside to its brick's. Returns whether any is inside twice over.
+  SDFBAKE_SHARED bool add_inside(InsideIs rule, BrickMask& inside) const {
+    uint64_t lanes = 0;
+    const bool twice = find_inside(rule, &lanes);
+    const int corner = sample_number(first);
+    for (int x = 0; x < kPacketSide; ++x) {
+      uint64_t bits = lanes >> 16 * x & 0xFFFF;
+      bits = (bits | bits << 8) & 0x00FF00FF;
+      inside.words[corner / 64 + x] |= ((bits | bits << 4) & 0x0F0F0F0F) << corner % 64;
+    }
+    return twice;
+  }
+};
+
+struct BrickWindings : Windings<kBrickSamples> {
   // Beyond this from the threshold, every sum agrees.
   static constexpr float kClear = kSlack + 0.004F;
   static constexpr uint32_t kAllSlices = 0xFF;
 
-  // The crossing counts that go with the job's caps, and with those of the quick sum.
-  alignas(64) int counts[kBrickSamples], quick_counts[kBrickSamples];
-  // A margin is how far the winding number surely is from the threshold.
-  alignas(64) float windings[kBrickSamples], margins[kBrickSamples], errors[kBrickSamples];
+  alignas(64) int quick_counts[kBrickSamples];  // those that go with the quick sum's caps
   BrickMask unclear;
   Vec3i first;
   bool is_whole;  // in the box
 
-  SDFBAKE_SHARED void start(const OpenStage& stage, Vec3i brick_first) {
+  SDFBAKE_SHARED void start(Vec3i brick_first, const Box<int32_t>& box, BrickCounts& own,
+                            BrickCounts& shortcut) {
     first = brick_first;
-    is_whole = stage.job.box.holds(cell_at(first, kBrickSide));
+    is_whole = box.holds(cell_at(first, kBrickSide));
     std::fill_n(counts, kBrickSamples, 0);
-    add_counts(stage.columns, first, counts);
+    own.add(first, counts);
     std::copy_n(counts, kBrickSamples, quick_counts);
-    if (stage.shortcut.slots != nullptr) add_counts(stage.shortcut, first, quick_counts);
+    shortcut.add(first, quick_counts);
   }
 
   SDFBAKE_SHARED void judge(int n, float cap_winding, float error) {
     windings[n] = static_cast<float>(quick_counts[n]) - cap_winding;
     margins[n] = std::abs(std::abs(windings[n]) - kInsideFrom) - error;
     errors[n] = error;
-  }
-
-  // Gives a sample a winding number that is plainly on the side that a shared sum found.
-  SDFBAKE_SHARED void decide(int n, OutsideCounts outside) {
-    windings[n] = outside.inside(counts[n]) ? greater(1.0F, std::abs(windings[n])) : 0;
   }
 
   // Call it once a slice has been judged. Samples beyond the box are outside.
@@ -75,50 +130,17 @@ struct BrickWindings {
     return lanes;
   }
 
-  // Calls visit(n) for the first sample of each of a packet's rows.
-  template <class Visit>
-  SDFBAKE_SHARED static void for_each_row(int packet, Visit visit) {
-    const int corner = sample_number(packet_offset(packet));
-    for (int x = 0; x < kPacketSide; ++x) {
-      SDFBAKE_UNROLL
-      for (int y = 0; y < kPacketSide; ++y) visit(corner + 64 * x + 8 * y);
+  // Leaves the packet's samples outside here.
+  SDFBAKE_SHARED void move_out(int packet, PacketWindings& to) {
+    to.first = first + packet_offset(packet);
+    for (int lane = 0; lane < kPacketSamples; lane += kPacketSide) {
+      const int row = sample_of(packet, lane);
+      std::memcpy(to.counts + lane, counts + row, kPacketSide * sizeof(int));
+      std::memcpy(to.windings + lane, windings + row, kPacketSide * sizeof(float));
+      std::memcpy(to.margins + lane, margins + row, kPacketSide * sizeof(float));
+      std::memcpy(to.errors + lane, errors + row, kPacketSide * sizeof(float));
+      std::fill_n(windings + row, kPacketSide, 0.0F);
     }
-  }
-
-  SDFBAKE_SHARED float least_margin(int packet) const {
-    alignas(16) float least[] = {kFar, kFar, kFar, kFar};
-    for_each_row(packet, [&](int row) SDFBAKE_INLINE {
-#pragma omp simd
-      for (int z = 0; z < kPacketSide; ++z) least[z] = lesser(margins[row + z], least[z]);
-    });
-    return lesser(lesser(least[0], least[1]), lesser(least[2], least[3]));
-  }
-
-  // Lists a packet's samples that have at most this margin, and returns how many those are.
-  SDFBAKE_SHARED size_t list_within(int packet, float margin, int* __restrict listed) const {
-    size_t count = 0;
-    for_each_row(packet, [&](int row) SDFBAKE_INLINE {
-      SDFBAKE_UNROLL
-      for (int n = row; n < row + kPacketSide; ++n) {
-        listed[count] = n;
-        count += margins[n] > margin ? 0 : 1;
-      }
-    });
-    return count;
-  }
-
-  // Returns whether some sample is inside twice over.
-  SDFBAKE_SHARED bool find_inside(InsideIs rule, BrickMask& inside) const {
-    const float lowest = rule == InsideIs::kPositive ? -kFar : -kInsideFrom;
-    for (int x = 0; x < kBrickSide; ++x) {
-      inside.words[x] = bits_where([&](int n) SDFBAKE_INLINE {
-        return (windings[64 * x + n] > kInsideFrom) | (windings[64 * x + n] < lowest);
-      });
-    }
-    int twice = 0;
-    for (const float winding : windings)
-      twice |= static_cast<int>((winding > 1 + kInsideFrom) | (winding < lowest - 1));
-    return twice != 0;
   }
 };
 

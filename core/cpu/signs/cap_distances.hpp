@@ -1,7 +1,10 @@
-// How near caps come to a cube, many at a time, for bounds on their winding number's derivatives.
+// How near caps come to a cube, many at a time, for bounds on their errors there.
 #pragma once
 
+#include <cstddef>
+
 #include "core/cpu/signs/quick_math.hpp"
+#include "core/cpu/signs/word_lanes.hpp"
 #include "core/geometry/settle.hpp"
 
 namespace sdfbake {
@@ -9,43 +12,36 @@ namespace sdfbake {
 // Caps, an array for each number.
 struct CapLanes {
   static constexpr int kSize = 16;
-  alignas(64) int32_t snapped[9][kSize];
+  WordLanes<Cap, 16> words;
   alignas(64) float corners[9][kSize];
-  alignas(64) float normals[3][kSize];
-  alignas(64) float inverse_squared_lengths[3][kSize];
-  alignas(64) float areas[kSize];
 
-  SDFBAKE_SHARED void put(int i, const Cap& cap) {
-    SDFBAKE_UNROLL
-    for (int k = 0; k < 3; ++k) {
-      snapped[k][i] = cap.corners.a[k];
-      snapped[3 + k][i] = cap.corners.b[k];
-      snapped[6 + k][i] = cap.corners.c[k];
-      normals[k][i] = cap.normal[k];
-      inverse_squared_lengths[k][i] = cap.inverse_squared_lengths[k];
-    }
-    areas[i] = cap.area;
-  }
-  // Fills in the corners, as Cap::seen_from gives them.
+  SDFBAKE_SHARED void put(int i, const Cap& cap) { words.put(i, cap); }
+  // Call it between putting and reading. The corners are as Cap::seen_from gives them.
   SDFBAKE_SHARED void see_from(Vec3i snapped_point) {
+    words.turn();
     SDFBAKE_UNROLL
-    for (int k = 0; k < 9; ++k) {
-      const int32_t from = snapped_point[k % 3];
+    for (size_t k = 0; k < 9; ++k) {
+      const int32_t from = snapped_point[static_cast<int>(k % 3)];
 #pragma omp simd
       for (int i = 0; i < kSize; ++i)
-        corners[k][i] = static_cast<float>(snapped[k][i] - from) * (1.0F / kSnap);
+        corners[k][i] = static_cast<float>(words.whole(offsetof(Cap, corners) + 4 * k, i) - from) *
+                        (1.0F / kSnap);
     }
   }
+  SDFBAKE_SHARED Vec3f normal(int i) const { return words.vector(offsetof(Cap, normal), i); }
+  SDFBAKE_SHARED float area(int i) const { return words.number(offsetof(Cap, area), i); }
   SDFBAKE_SHARED Vec3f corner(int k, int i) const {
     return {corners[3 * k][i], corners[3 * k + 1][i], corners[3 * k + 2][i]};
   }
 };
 
-// At least how far each of some caps, and each of its edges, is from a cube around the point.
+// How far each of some caps, and each of its edges, is from the point and from a cube around that.
 struct CapDistances {
   alignas(64) float to_edges[3][CapLanes::kSize];
+  alignas(64) float shares[3][CapLanes::kSize];  // of an edge, before its nearest point
   alignas(64) float lengths[3][CapLanes::kSize];
   alignas(64) float to_cap[CapLanes::kSize];
+  alignas(64) float gaps[CapLanes::kSize];  // to the cube, at least
 
   // `half` is half the cube's side.
   SDFBAKE_SHARED CapDistances(const CapLanes& caps, float half) {
@@ -54,25 +50,28 @@ struct CapDistances {
       return half * (std::abs(v.x) + std::abs(v.y) + std::abs(v.z));
     };
     const auto measure = [&](int i) SDFBAKE_INLINE {
-      const Vec3f normal = {caps.normals[0][i], caps.normals[1][i], caps.normals[2][i]};
+      const Vec3f normal = caps.normal(i);
       float inward = kFar;
       float nearest = kFar;
-      float nearest_gap = 0;
+      float nearest_reach = 0;
       SDFBAKE_UNROLL
       for (int k = 0; k < 3; ++k) {
         const Vec3f from = caps.corner(k, i);
         const Vec3f edge = caps.corner(k == 2 ? 0 : k + 1, i) - from;
-        const float along = -quick_dot(from, edge) * caps.inverse_squared_lengths[k][i];
-        const Vec3f point = from + edge * clamped(along, 0.0F, 1.0F);
-        const float apart = sqrtf(quick_dot(point, point));
-        to_edges[k][i] = apart - reach_along(point) / (apart + 1e-20F);
+        const float along = -quick_dot(from, edge) / (quick_dot(edge, edge) + 1e-20F);
+        shares[k][i] = clamped(along, 0.0F, 1.0F);
+        const Vec3f point = from + edge * shares[k][i];
+        const float apart = to_edges[k][i] = sqrtf(quick_dot(point, point));
         lengths[k][i] = sqrtf(quick_dot(edge, edge));
-        nearest_gap = apart < nearest ? to_edges[k][i] : nearest_gap;
+        nearest_reach = apart < nearest ? reach_along(point) : nearest_reach;
         nearest = lesser(nearest, apart);
         inward = lesser(inward, quick_dot(cross(from, edge), normal));
       }
-      const float to_plane = std::abs(quick_dot(caps.corner(0, i), normal)) - reach_along(normal);
-      to_cap[i] = inward > 0 ? to_plane : greater(to_plane, nearest_gap);
+      const float to_plane = std::abs(quick_dot(caps.corner(0, i), normal));
+      const float plane_gap = to_plane - reach_along(normal);
+      const float edge_gap = nearest - nearest_reach / (nearest + 1e-20F);
+      to_cap[i] = inward > 0 ? to_plane : nearest;
+      gaps[i] = inward > 0 ? plane_gap : greater(plane_gap, edge_gap);
     };
 #pragma omp simd
     for (int i = 0; i < CapLanes::kSize; ++i) measure(i);

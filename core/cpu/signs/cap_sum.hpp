@@ -12,7 +12,8 @@
 
 #include "core/cpu/signs/cap_bounds.hpp"
 #include "core/cpu/signs/lattice_angles.hpp"
-#include "core/support/lanes.hpp"
+#include "core/cpu/signs/number_stack.hpp"
+#include "core/cpu/signs/tricubic.hpp"
 
 namespace sdfbake {
 
@@ -36,18 +37,19 @@ class CapSum {
     near_.clear();
     short_and_near_ = 0;
     waiting_.clear();
+    stack_.clear();
     nodes_.clear();
     if (around == nullptr) {
       error_ = kRounding;
       smooth_ = {};
-      stack_.assign(tree.shape.items > 0 ? 1 : 0, 1);
+      if (tree.shape.items > 0) stack_.push(1);
     } else {
       error_ = around->error_;
       const Vec3i offset = first - around->first_;
       smooth_.take_eighth(around->smooth_, around->side_,
                           {offset.x / side_, offset.y / side_, offset.z / side_});
-      stack_ = around->nodes_;
-      for (const NearCap cap : around->near_) waiting_.push_back(cap.index);
+      stack_.end_at(std::ranges::copy(around->nodes_, stack_.room_for(around->nodes_.size())).out);
+      for (const NearCap cap : around->near_) waiting_.push(cap.index);
     }
     if (side_ > kBrickSide) most_near = SIZE_MAX;
     while (!stack_.empty() || !waiting_.empty()) {
@@ -71,10 +73,7 @@ class CapSum {
   static constexpr float kShareOfANode = 0.4F;
 
   // A longer cap is near to most of a brick's packets, so taking those one by one gains nothing.
-  SDFBAKE_SHARED static bool is_short(const Cap& cap) {
-    const float* inverses = cap.inverse_squared_lengths;
-    return lesser(inverses[0], lesser(inverses[1], inverses[2])) > 1.0F / 9;
-  }
+  static constexpr float kLongestShort = 3;
 
   SDFBAKE_SHARED float half() const { return half_of(side_); }
   SDFBAKE_SHARED const Lattice<4>& lattice() const {
@@ -84,21 +83,41 @@ class CapSum {
   }
 
   SDFBAKE_SHARED void take_nodes(const CapTreeView& tree) {
-    const size_t count = lesser<size_t>(stack_.size(), NodeBounds::kSize);
-    uint32_t nodes[NodeBounds::kSize];
-    for (int i = 0; i < static_cast<int>(count); ++i) {
-      nodes[i] = stack_[stack_.size() - count + i];
+    const std::span<const uint32_t> popped = stack_.pop(NodeBounds::kSize);
+    const int count = static_cast<int>(popped.size());
+    uint32_t nodes[NodeBounds::kSize] = {};
+    for (int i = 0; i < count; ++i) {
+      nodes[i] = popped[i];
       node_bounds_.put(i, tree.nodes[nodes[i]], tree.series[nodes[i]]);
     }
-    stack_.resize(stack_.size() - count);
     const Vec3f centre = first_.as<float>() + half();
     node_bounds_.find_errors(centre, half());
     const uint32_t all = (1U << count) - 1;
-    const uint32_t taken = all & lanes_where([&](int i) SDFBAKE_INLINE {
-                             return node_bounds_.errors[i] <= kShareOfANode * tolerance_;
-                           });
-    for (uint32_t rest = all ^ taken; rest != 0; rest &= rest - 1)
-      put_off(tree, nodes[lowest_bit(rest)]);
+    const uint32_t taken = all & lanes_with(node_bounds_.errors, kShareOfANode * tolerance_);
+    // A small node is left to the smaller cubes, and the others are opened.
+    const uint32_t left =
+        side_ > kBrickSide ? (all ^ taken) & lanes_with(node_bounds_.radii, half()) : 0;
+    const uint32_t opened = all ^ taken ^ left;
+    const uint32_t leaves = opened & bits_among<NodeBounds::kSize>([&](int i) SDFBAKE_INLINE {
+                              return nodes[i] >= tree.shape.first_leaf();
+                            });
+    for (uint32_t rest = left; rest != 0; rest &= rest - 1)
+      nodes_.push_back(nodes[lowest_bit(rest)]);
+    uint32_t* next = stack_.room_for(2 * NodeBounds::kSize);
+    for (uint32_t rest = opened ^ leaves; rest != 0; rest &= rest - 1) {
+      *next++ = 2 * nodes[lowest_bit(rest)] + 1;
+      *next++ = 2 * nodes[lowest_bit(rest)];
+    }
+    stack_.end_at(next);
+    next = waiting_.room_for(kLeafItems * NodeBounds::kSize);
+    for (uint32_t rest = leaves; rest != 0; rest &= rest - 1) {
+      const uint32_t leaf = nodes[lowest_bit(rest)];
+      const uint32_t begin = tree.shape.start(leaf, tree.shape.depth);
+#pragma omp simd simdlen(4)
+      for (uint32_t i = 0; i < kLeafItems; ++i) next[i] = begin + i;
+      next += tree.shape.start(leaf + 1, tree.shape.depth) - begin;
+    }
+    waiting_.end_at(next);
     for (uint32_t rest = taken; rest != 0; rest &= rest - 1) {
       const uint32_t node = nodes[lowest_bit(rest)];
       error_ += node_bounds_.errors[lowest_bit(rest)];
@@ -107,46 +126,39 @@ class CapSum {
     }
   }
 
-  // Leaves a node to the smaller cubes, or opens it.
-  SDFBAKE_SHARED void put_off(const CapTreeView& tree, uint32_t node) {
-    if (side_ > kBrickSide && tree.nodes[node].radius < half()) {
-      nodes_.push_back(node);
-    } else if (node < tree.shape.first_leaf()) {
-      stack_.push_back(2 * node + 1);
-      stack_.push_back(2 * node);
-    } else {
-      const uint32_t end = tree.shape.start(node + 1, tree.shape.depth);
-      for (uint32_t cap = tree.shape.start(node, tree.shape.depth); cap < end; ++cap)
-        waiting_.push_back(cap);
-    }
-  }
-
   SDFBAKE_SHARED void take_caps(const CapTreeView& tree) {
-    const int count = static_cast<int>(lesser<size_t>(waiting_.size(), CapLanes::kSize));
-    const uint32_t* caps = waiting_.data() + waiting_.size() - count;
-    for (int i = 0; i < count; ++i) lanes_.put(i, tree.caps[caps[i]]);
+    const std::span<const uint32_t> caps = waiting_.pop(CapLanes::kSize);
+    for (int i = 0; i < std::ssize(caps); ++i) lanes_.put(i, tree.caps[caps[i]]);
     lanes_.see_from(first_ * kSnap + (side_ - 1) * kSnap / 2);
     const CapBounds bounds(lanes_, half());
-    for (int i = 0; i < count; ++i) {
-      const float error = bounds.of_polynomial[i];
-      const bool is_narrow = bounds.is_narrow[i] != 0;
-      if (error > tolerance_) {
-        const CapIs lie = is_narrow ? CapIs::kNarrow : CapIs::kClear;
-        near_.push_back({caps[i], error == kFar ? CapIs::kTouching : lie});
-        short_and_near_ += is_short(tree.caps[caps[i]]) ? 1 : 0;
-        error_ += side_ == kBrickSide ? bounds.of_rounding[i] : 0;
-        continue;
-      }
-      error_ += error + bounds.of_rounding[i];
-      const LatticeAngles<4> angles(lattice(), tree.caps[caps[i]], lanes_.corner(0, i),
-                                    lanes_.corner(1, i), lanes_.corner(2, i));
-      if (is_narrow) {
-        angles.add_narrow(0, smooth_.values);
-        continue;
-      }
-      for (int x = 0; x < 4; ++x) angles.add_slice(x, smooth_.values + 16 * x);
+    const uint32_t all = (1U << caps.size()) - 1;
+    const uint32_t taken = all & lanes_with(bounds.of_polynomial, tolerance_);
+    const uint32_t narrow =
+        bits_among<CapLanes::kSize>([&](int i) SDFBAKE_INLINE { return bounds.is_narrow[i] != 0; });
+    short_and_near_ += count_bits((all ^ taken) & lanes_with(bounds.longest_edges, kLongestShort));
+    float error = 0;
+    for (uint32_t rest = all ^ taken; rest != 0; rest &= rest - 1) {
+      const int i = lowest_bit(rest);
+      const CapIs lie = bounds.is_narrow[i] != 0 ? CapIs::kNarrow : CapIs::kClear;
+      near_.push_back({caps[i], bounds.of_polynomial[i] == kFar ? CapIs::kTouching : lie});
+      error += side_ == kBrickSide ? bounds.of_rounding[i] : 0;
     }
-    waiting_.resize(waiting_.size() - count);
+    const auto take = [&](int i) SDFBAKE_INLINE {
+      error += bounds.of_polynomial[i] + bounds.of_rounding[i];
+      return LatticeAngles<4>(lattice(), tree.caps[caps[i]], lanes_.corner(0, i),
+                              lanes_.corner(1, i), lanes_.corner(2, i));
+    };
+    for (uint32_t rest = taken & narrow; rest != 0; rest &= rest - 1)
+      take(lowest_bit(rest)).add_narrow(0, smooth_.values);
+    for (uint32_t rest = taken & ~narrow; rest != 0; rest &= rest - 1)
+      take(lowest_bit(rest)).add_wide(0, smooth_.values);
+    error_ += error;
+  }
+
+  // The lanes that have at most this value.
+  template <int Lanes>
+  SDFBAKE_SHARED static uint32_t lanes_with(const float (&values)[Lanes], float most) {
+    return bits_among<Lanes>([&](int i) SDFBAKE_INLINE { return values[i] <= most; });
   }
 
   Tricubic smooth_;
@@ -161,7 +173,7 @@ class CapSum {
   std::vector<uint32_t> nodes_;
   size_t short_and_near_ = 0;
   // The nodes and the caps that are still to be looked at.
-  std::vector<uint32_t> stack_, waiting_;
+  NumberStack stack_, waiting_;
 };
 
 // The sums at one tolerance for a group, and for the eighth and the brick last asked for.

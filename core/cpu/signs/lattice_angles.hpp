@@ -65,42 +65,13 @@ class LatticeAngles {
     for (int n = 0; n < N * N; ++n) of_yz(n);
   }
 
-  // `delicate` is 1 on the cap, where the angle's size is right but not its sign; more on an edge.
-  SDFBAKE_SHARED SolidAngle<float> at(int slice, int n) const {
-    const float la = sqrtf(product(0, slice, n));
-    const float lb = sqrtf(product(1, slice, n));
-    const float lc = sqrtf(product(2, slice, n));
-    const float volume = product(6, slice, n);
-    const float spread = spread_at(slice, n, la, lb, lc);
-    const float run = std::abs(spread);
-    const float rise = std::abs(volume);
-    // The angle from the diagonal, which needs no choice of octant.
-    const float t = (run - rise) / (rise + run + 1e-30F);
-    const float short_of_right = mul_add(t, turns_over_tangent(t), 0.125F);
-    const float half = 0.25F - std::copysign(1.0F, spread) * short_of_right;
-    const float noise = 4e-4F * la * greater(lb * lc, twice_area_);
-    const int delicate =
-        (greater(rise, spread) <= noise ? 1 : 0) + (greater(rise, run) <= noise ? 2 : 0);
-    return {std::copysign(1.0F, volume) * half, delicate};
-  }
-
-  // For a cap that is clear of the lattice.
-  SDFBAKE_SHARED void add_slice(int slice, float* __restrict windings) const {
-    const auto add = [&](int n) SDFBAKE_INLINE { windings[n] += at(slice, n).winding; };
-#pragma omp simd
-    for (int n = 0; n < N * N; ++n) add(n);
-  }
-
-  // For a narrow one, in as many slices as have 64 points. Each step is taken for four vectors of
+  // Each of these takes as many slices as have 64 points. Each step is taken for four vectors of
   // points before the next, so that the core can overlap them.
+
+  // For a narrow cap.
   SDFBAKE_SHARED void add_narrow(int first_slice, float* __restrict windings) const {
-    constexpr int kParts = 4, kLanes = 16, kSlice = N * N;
     const auto add = [&](int lane) SDFBAKE_INLINE {
-      const auto each_part = [&](auto visit) SDFBAKE_INLINE {
-        SDFBAKE_UNROLL
-        for (int part = 0; part < kParts; ++part)
-          visit(part, first_slice + kLanes * part / kSlice, kLanes * part % kSlice + lane);
-      };
+      const Parts each_part = {first_slice, lane};
       float la[kParts], lb[kParts], lc[kParts], tangents[kParts];
       each_part([&](int part, int x, int n) SDFBAKE_INLINE { la[part] = sqrtf(product(0, x, n)); });
       each_part([&](int part, int x, int n) SDFBAKE_INLINE {
@@ -119,7 +90,69 @@ class LatticeAngles {
     for (int lane = 0; lane < kLanes; ++lane) add(lane);
   }
 
+  // For a cap that is clear of the lattice.
+  SDFBAKE_SHARED void add_wide(int first_slice, float* __restrict windings) const {
+    const auto add = [&](int lane) SDFBAKE_INLINE {
+      angles_at(first_slice, lane, [&](int n, SolidAngle<float> angle) SDFBAKE_INLINE {
+        windings[n] += angle.winding;
+      });
+    };
+#pragma omp simd
+    for (int lane = 0; lane < kLanes; ++lane) add(lane);
+  }
+
+  // Calls take(n, angle) for the points of one lane in each vector. `delicate` is 1 on the cap,
+  // where the angle's size is right but not its sign; more on an edge.
+  template <class Take>
+  SDFBAKE_SHARED void angles_at(int first_slice, int lane, Take take) const {
+    const Parts each_part = {first_slice, lane};
+    float la[kParts], lb[kParts], lc[kParts], volumes[kParts], spreads[kParts], tangents[kParts];
+    each_part([&](int part, int x, int n) SDFBAKE_INLINE {
+      la[part] = sqrtf(product(0, x, n));
+      lb[part] = closer_root(product(1, x, n));
+      lc[part] = closer_root(product(2, x, n));
+    });
+    each_part([&](int part, int x, int n) SDFBAKE_INLINE {
+      volumes[part] = product(6, x, n);
+      spreads[part] = spread_at(x, n, la[part], lb[part], lc[part]);
+      // The angle from the diagonal, which needs no choice of octant.
+      const float run = std::abs(spreads[part]), rise = std::abs(volumes[part]);
+      tangents[part] = (run - rise) / (rise + run + 1e-30F);
+    });
+    each_part([&](int part, int /*x*/, int /*n*/) SDFBAKE_INLINE {
+      const float volume = volumes[part], spread = spreads[part], t = tangents[part];
+      const float short_of_right = mul_add(t, turns_over_tangent(t), 0.125F);
+      const float half = 0.25F - negated_if_negative(short_of_right, spread);
+      const float noise = 4e-4F * la[part] * greater(lb[part] * lc[part], twice_area_);
+      const float rise = std::abs(volume);
+      const int delicate = (greater(rise, spread) <= noise ? 1 : 0) +
+                           (greater(rise, std::abs(spread)) <= noise ? 2 : 0);
+      take(kLanes * part + lane, SolidAngle<float>{negated_if_negative(half, volume), delicate});
+    });
+  }
+
+  static constexpr int kLanes = 16;
+
  private:
+  static constexpr int kParts = 4;
+
+  struct Parts {
+    int first_slice, lane;
+
+    // Calls visit(part, slice, point in the slice) for each.
+    template <class Visit>
+    SDFBAKE_SHARED void operator()(Visit visit) const {
+      SDFBAKE_UNROLL
+      for (int part = 0; part < kParts; ++part)
+        visit(part, first_slice + kLanes * part / (N * N), kLanes * part % (N * N) + lane);
+    }
+  };
+
+  SDFBAKE_SHARED static float negated_if_negative(float value, float other) {
+    return std::bit_cast<float>(std::bit_cast<uint32_t>(value) ^
+                                (std::bit_cast<uint32_t>(other) & 1U << 31));
+  }
+
   SDFBAKE_SHARED float product(int k, int slice, int n) const {
     return in_x_[k][slice] + in_yz_[k][n];
   }
@@ -169,19 +202,22 @@ SDFBAKE_SHARED void add_cap_to_brick(const Cap& cap, CapIs lie, Vec3i first, uin
     const int x = lowest_bit(slices);
     float* sums = windings + 64 * x;
     if (lie != CapIs::kTouching) {
-      lie == CapIs::kNarrow ? angles.add_narrow(x, sums) : angles.add_slice(x, sums);
+      lie == CapIs::kNarrow ? angles.add_narrow(x, sums) : angles.add_wide(x, sums);
       continue;
     }
     alignas(64) int delicate[64];
     alignas(64) float added[64];
-    const auto add = [&](int n) SDFBAKE_INLINE {
-      const SolidAngle<float> angle = angles.at(x, n);
-      sums[n] += added[n] = angle.winding;
-      return delicate[n] = angle.delicate;
+    const auto add = [&](int lane) SDFBAKE_INLINE {
+      int some = 0;
+      angles.angles_at(x, lane, [&](int n, SolidAngle<float> angle) SDFBAKE_INLINE {
+        sums[n] += added[n] = angle.winding;
+        some |= delicate[n] = angle.delicate;
+      });
+      return some;
     };
     int any = 0;
 #pragma omp simd reduction(| : any)
-    for (int n = 0; n < 64; ++n) any |= add(n);
+    for (int lane = 0; lane < LatticeAngles<kBrickSide>::kLanes; ++lane) any |= add(lane);
     if (any == 0) continue;
     for (uint64_t rest = bits_where([&](int n) SDFBAKE_INLINE { return delicate[n] != 0; });
          rest != 0; rest &= rest - 1) {

@@ -11,20 +11,22 @@
 #include <optional>
 
 #include "core/cpu/signs/cap_sum.hpp"
-#include "core/cpu/signs/exact_signs.hpp"
+#include "core/cpu/signs/exact/exact_signs.hpp"
 
 namespace sdfbake {
 
 class OpenSigner {
  public:
-  SDFBAKE_SHARED OpenSigner(const OpenStage& stage, const OpenTwigs& twigs)
+  SDFBAKE_SHARED explicit OpenSigner(const OpenStage& stage)
       : stage_(stage),
         job_(stage.job),
         caps_(job_.shortcut_count > 0 ? job_.shortcut_caps : job_.caps),
         loose_(caps_, kLooseTolerance * fineness(are_tiny() ? 0.1F : 0.02F), most_near()),
         tight_(caps_, kTightTolerance * fineness(0.2F), 4 * most_near()),
-        terms_(job_.shortcut_count > 0 ? twigs.shortcut : twigs.own),
-        exact_(job_, twigs.own, brick_) {}
+        terms_(caps_),
+        own_counts_(stage.columns),
+        shortcut_counts_(stage.shortcut),
+        exact_(stage, brick_) {}
 
   // Call it for each cube of eight bricks, before those.
   SDFBAKE_SHARED void enter(Vec3i first) {
@@ -32,36 +34,28 @@ class OpenSigner {
     around_ = is_wanted ? settle(*loose_.around(first, 2 * kBrickSide)) : std::nullopt;
   }
 
-  // For a brick of a group that did not settle. Fills in the mask if the result is unsettled too.
-  SDFBAKE_SHARED OutsideCounts sign(Vec3i first, bool has_pairs, BrickMask& inside) {
-    const Box<int32_t> cell = cell_at(first, kBrickSide).within(job_.box);
-    if (cell.empty()) return {0, 0};
-    std::optional<float> winding = around_;
-    CapSum* loose = winding ? nullptr : loose_.around(first, kBrickSide);
-    if (loose != nullptr) winding = settle(*loose);
-    if (winding) {
-      // Where a triangle is near, the shortcut's count may change within the brick.
-      const std::optional<int> shift =
-          has_pairs ? even_count(stage_.shortcut, cell) : stage_.shortcut.count(cell.low);
-      if (shift) return outside_counts(*winding - static_cast<float>(*shift), job_.caps.rule);
-      loose = loose_.around(first, kBrickSide);
-    }
-    if (loose != nullptr && loose->error() > kMostUsefulError &&
-        tight_.around(first, kBrickSide) == nullptr)
-      loose = nullptr;
-    if (loose == nullptr) {
-      const OutsideCounts outside = settle_cell(job_.caps, cell);
-      if (outside.settled()) return outside;
-    }
-    brick_.start(stage_, first);
+  // For a brick of a group that did not settle. Fills in its cell, and if that is unsettled too,
+  // its mask. Those are final only once the signer has caught up.
+  SDFBAKE_SHARED void sign(Vec3i first, bool has_pairs, OutsideCounts& outside, BrickMask& inside) {
+    CapSum* loose = nullptr;
+    outside = settle_brick(first, has_pairs, loose);
+    if (outside.settled()) return;
+    brick_.start(first, job_.box, own_counts_, shortcut_counts_);
     std::span<const CapSum::NearCap> near;
     if (loose != nullptr) {
       near = judge_by_sums(*loose);
     } else {
       judge_among_many_caps();
     }
-    if (!brick_.unclear.none()) exact_.decide_unclear(loose != nullptr, near);
-    return finish(has_pairs, inside);
+    const SignedBrick signs = {&inside, &outside, !has_pairs && job_.inside_reach != kFar};
+    if (!brick_.unclear.none()) exact_.take_unclear(loose != nullptr, near, signs);
+    if (brick_.find_inside(job_.caps.rule, inside.words)) raise_flag(stage_.overlap);
+    signs.fill_in_cell();
+  }
+
+  // Call it after each brick, and wholly after the last.
+  SDFBAKE_SHARED void catch_up(bool wholly) {
+    exact_.catch_up(wholly ? 0 : ExactSigner::kMostWaiting);
   }
 
  private:
@@ -98,6 +92,26 @@ class OpenSigner {
     if (error > 0.4F || in_doubt(middle, error + kSlack + BrickWindings::kClear))
       return std::nullopt;
     return middle;
+  }
+
+  // If it does not settle, `loose` is the sum that is to judge its samples, if any will do.
+  SDFBAKE_SHARED OutsideCounts settle_brick(Vec3i first, bool has_pairs, CapSum*& loose) {
+    const Box<int32_t> cell = cell_at(first, kBrickSide).within(job_.box);
+    if (cell.empty()) return {0, 0};
+    std::optional<float> winding = around_;
+    loose = winding ? nullptr : loose_.around(first, kBrickSide);
+    if (loose != nullptr) winding = settle(*loose);
+    if (winding) {
+      // Where a triangle is near, the shortcut's count may change within the brick.
+      const std::optional<int> shift =
+          has_pairs ? even_count(stage_.shortcut, cell) : stage_.shortcut.count(cell.low);
+      if (shift) return outside_counts(*winding - static_cast<float>(*shift), job_.caps.rule);
+      loose = loose_.around(first, kBrickSide);
+    }
+    if (loose != nullptr && loose->error() > kMostUsefulError &&
+        tight_.around(first, kBrickSide) == nullptr)
+      loose = nullptr;
+    return loose == nullptr ? settle_cell(job_.caps, cell) : OutsideCounts::unsettled();
   }
 
   // Returns the caps that it took sample by sample.
@@ -143,19 +157,22 @@ class OpenSigner {
                   cell_at(brick_.first + packet_offset(packet), kPacketSide).within(job_.box));
     const SettleLanes::Results settled = packets.settle(job_.caps);
     uint32_t unsettled = 0;
-    for (int packet = 0; packet < kBrickPackets; ++packet)
+    for (int packet = 0; packet < kBrickPackets; ++packet) {
       unsettled |= settled[packet].settled() ? 0 : 1U << packet;
-    terms_.walk(brick_.first, unsettled, 12 * kFirstTolerance, 1);
+      terms_.put(packet, brick_.first + packet_offset(packet));
+    }
+    terms_.walk(unsettled, 12 * kFirstTolerance, 1);
     for (int packet = 0; packet < kBrickPackets; ++packet) {
       const OutsideCounts outside = settled[packet];
       const bool is_summed = !outside.settled() && terms_.errors(packet).tight < kMostUsefulError;
       const float error = is_summed ? terms_.errors(packet).tight : kUnknown;
       int samples[kPacketSamples];
       float sums[kPacketSamples] = {};
-      for (int lane = 0; lane < kPacketSamples; ++lane) samples[lane] = sample_of(packet, lane);
+      for (int lane = 0; lane < kPacketSamples; ++lane)
+        samples[lane] = PacketTerms::number_of(packet, lane);
       if (is_summed) terms_.sum(samples, sums);
       for (int lane = 0; lane < kPacketSamples; ++lane) {
-        const int n = samples[lane];
+        const int n = sample_of(packet, lane);
         brick_.judge(n, sums[lane], error + PacketRounds::kRounding);
         if (!outside.settled()) continue;
         brick_.windings[n] = outside.inside_twice(brick_.counts[n]) ? 2 : 0;
@@ -166,40 +183,34 @@ class OpenSigner {
     for (int x = 0; x < kBrickSide; ++x) brick_.end_slice(x, job_.box);
   }
 
-  SDFBAKE_SHARED OutsideCounts finish(bool has_pairs, BrickMask& inside) const {
-    if (brick_.find_inside(job_.caps.rule, inside)) raise_flag(stage_.overlap);
-    constexpr int32_t kAny = 1 << 29;
-    if (inside.none()) return {-kAny, kAny};
-    // No sample of it will be looked at again, so it does not matter how deep inside they seem.
-    if (inside.all() && !has_pairs && job_.inside_reach != kFar) return {kAny, kAny};
-    return OutsideCounts::unsettled();
-  }
-
   const OpenStage& stage_;
   const BakeJob& job_;
   const CapTreeView& caps_;  // of the quick sums
   NestedSums loose_, tight_;
   std::optional<float> around_;  // what the cube of eight bricks settled on
   PacketTerms terms_;
+  BrickCounts own_counts_, shortcut_counts_;
   BrickWindings brick_;
   ExactSigner exact_;
 };
 
 // Settles or signs each brick in the eighths of a group that no other thread takes first.
-SDFBAKE_SHARED void sign_group(const OpenStage& stage, const OpenTwigs& twigs, size_t group,
-                               std::atomic<int>& taken) {
+SDFBAKE_SHARED void sign_group(const OpenStage& stage, size_t group, std::atomic<int>& taken) {
   int eighth = taken++;
   if (eighth >= 8) return;
-  OpenSigner signer(stage, twigs);
-  for (; eighth < 8; eighth = taken++) {
+  OpenSigner signer(stage);
+  while (eighth < 8) {
     const Vec3i corner = stage.blocks.first_of_group(group) + packet_offset(eighth) * 4;
     signer.enter(corner);
     for (int brick = 0; brick < 8; ++brick) {
       const Vec3i first = corner + packet_offset(brick) * 2;
       const size_t cell = group / kBlockGroups * kBlockBricks + brick_number(first);
-      stage.cells[cell] = signer.sign(
-          first, stage.pairs.starts[cell] != stage.pairs.starts[cell + 1],
-          stage.masks[size_t{stage.slots[group]} * kGroupBricks + number_in_group(first)]);
+      signer.sign(first, stage.pairs.starts[cell] != stage.pairs.starts[cell + 1],
+                  stage.cells[cell],
+                  stage.masks[size_t{stage.slots[group]} * kGroupBricks + number_in_group(first)]);
+      // One call for both, so that the sums are compiled once.
+      if (brick == 7) eighth = taken++;
+      signer.catch_up(eighth >= 8);
     }
   }
 }

@@ -31,4 +31,11 @@ SDFBAKE_SHARED float root_by_series(float x) {
   return guess * mul_add(miss, mul_add(miss, tail, 0.500000356F), 0.999999254F);
 }
 
+// The same to within its last place or two, for two more steps.
+SDFBAKE_SHARED float closer_root(float x) {
+  const auto half_inverse = std::bit_cast<float>(0x5EB759DF - (std::bit_cast<int32_t>(x) >> 1));
+  const float root = root_by_series(x);
+  return mul_add(mul_add(-root, root, x), half_inverse, root);
+}
+
 }  // namespace sdfbake

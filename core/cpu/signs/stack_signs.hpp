@@ -2,17 +2,18 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
 
 #include "core/cpu/bits.hpp"
 #include "core/pipeline/bricks.hpp"
 
 namespace sdfbake {
 
-// Adds each crossing within a stack of `height` bricks to the samples below it in its own brick,
+constexpr int kTall = kBlockSide / kBrickSide;  // the bricks in a stack
+
+// Adds each crossing within a stack to the samples below it in its own brick,
 // and gives each column's sum of those above the stack. Returns a bit for each brick added to.
-SDFBAKE_SHARED uint32_t add_crossings(const Columns& columns, Vec3i first, int height,
-                                      int* __restrict counts, int* __restrict above) {
+SDFBAKE_SHARED uint32_t add_crossings(const Columns& columns, Vec3i first, int* __restrict counts,
+                                      int* __restrict above) {
   uint32_t crossed = 0;
   for (int x = 0; x < kBrickSide; ++x) {
     const uint32_t* heads = columns.head_at(first.x + x, first.y);
@@ -22,8 +23,8 @@ SDFBAKE_SHARED uint32_t add_crossings(const Columns& columns, Vec3i first, int h
         const ColumnLink link = columns.links[at];
         const int top = link.top() - first.z;
         at = link.next;
-        sum += top >= height * kBrickSide ? link.direction() : 0;
-        if (static_cast<unsigned>(top) >= static_cast<unsigned>(height * kBrickSide)) continue;
+        sum += top >= kBlockSide ? link.direction() : 0;
+        if (static_cast<unsigned>(top) >= kBlockSide) continue;
         crossed |= 1U << (top >> 3);
         int* row = counts + (top >> 3) * kBrickSamples + 64 * x + 8 * y;
 #pragma omp simd
@@ -40,32 +41,6 @@ SDFBAKE_SHARED void add_to_rows(const int* __restrict above, int* __restrict cou
 #pragma omp simd
     for (int z = 0; z < kBrickSide; ++z) counts[8 * column + z] += above[column];
   }
-}
-
-// Adds the crossing count of each sample of one brick.
-SDFBAKE_SHARED void add_counts(const Columns& columns, Vec3i first, int* __restrict counts) {
-  int above[64];
-  add_crossings(columns, first, 1, counts, above);
-  add_to_rows(above, counts);
-}
-
-// The crossing count of a box of samples, if no crossing is among them and all have the same.
-SDFBAKE_SHARED std::optional<int> even_count(const Columns& columns, const Box<int32_t>& cell) {
-  const int count = columns.count(cell.low);
-  for (int x = cell.low.x; x <= cell.high.x; ++x) {
-    const uint32_t* heads = columns.head_at(x, cell.low.y);
-    if (heads == nullptr) return 0;
-    for (int y = 0; y <= cell.high.y - cell.low.y; ++y) {
-      int above = 0;
-      for (uint32_t at = heads[y]; at != 0; at = columns.links[at].next) {
-        const ColumnLink link = columns.links[at];
-        if (link.top() >= cell.low.z && link.top() < cell.high.z) return std::nullopt;
-        above += link.top() >= cell.high.z ? link.direction() : 0;
-      }
-      if (above != count) return std::nullopt;
-    }
-  }
-  return count;
 }
 
 // The least and the greatest of some counts tell whether any is inside twice over.
@@ -98,7 +73,6 @@ SDFBAKE_SHARED bool sign_brick(const int* above, const int* counts, OutsideCount
 
 // For the stacks in [begin, end). A brick that has not settled has its signs already.
 SDFBAKE_SHARED void sign_stacks(const StackStage& stage, size_t begin, size_t end) {
-  constexpr int kTall = kBlockSide / kBrickSide;
   const Bricks& bricks = stage.bricks;
   if (bricks.row_starts[begin] == bricks.row_starts[end]) return;
   alignas(64) int counts[kTall * kBrickSamples] = {};
@@ -108,7 +82,7 @@ SDFBAKE_SHARED void sign_stacks(const StackStage& stage, size_t begin, size_t en
     if (chosen == 0) continue;
     Vec3i first = bricks.firsts[bricks.row_starts[row]];
     first.z &= -kBlockSide;
-    const uint32_t crossed = add_crossings(stage.columns, first, kTall, counts, above);
+    const uint32_t crossed = add_crossings(stage.columns, first, counts, above);
     uint32_t brick = bricks.row_starts[row + 1];
     for (int k = kTall - 1; k >= 0; --k) {
       int* own = (crossed >> k & 1) != 0 ? counts + k * kBrickSamples : nullptr;

@@ -36,16 +36,6 @@ class Tricubic {
  public:
   static constexpr int kNodes = 64;
 
-  // The most that it errs by for a field whose sources are some way from the cube. `derivatives`
-  // bounds the sum of the fourth derivatives along the three axes, and `nearness` is half_of(side)
-  // over that way. One axis errs by 0.00715 half^4 times its derivative. What the axes do to each
-  // other's errors is at most 0.55 of the sum, and by the eighth derivatives 26 nearness^4 of it.
-  SDFBAKE_SHARED static float error(float half, float derivatives, float nearness) {
-    const auto fourth_power = [](float x) SDFBAKE_INLINE { return x * x * (x * x); };
-    return 0.00715F * fourth_power(half) * derivatives *
-           (1 + lesser(0.55F, 26 * fourth_power(nearness)));
-  }
-
   alignas(64) float values[kNodes];  // z runs fastest
 
   // Becomes the same polynomial over an eighth of a cube of side 16 or 32. Each of `corner` is 0

@@ -3,7 +3,8 @@
 
 #include <gtest/gtest.h>
 
-#include "core/cpu/signs/settle_lanes.hpp"
+#include "core/cpu/signs/exact/least_gradient.hpp"
+#include "core/cpu/signs/exact/settle_lanes.hpp"
 #include "tests/core/cpu/caps.hpp"
 
 namespace sdfbake {
@@ -51,7 +52,7 @@ TEST(CapSum, ErrsByNoMoreThanItSays) {
       worst = greater(worst, share_of_the_bound(caps, side));
     }
     EXPECT_LE(worst, 1) << side;
-    EXPECT_GE(worst, 0.1) << side;  // or these caps would not notice a wrong bound
+    EXPECT_GE(worst, 0.3) << side;  // or these caps would not notice a wrong bound
   }
 }
 
@@ -76,11 +77,22 @@ TEST(CapSum, TakesANarrowCapWithinItsRounding) {
   EXPECT_GT(narrow, 500);
 }
 
+TEST(CapSum, TakesAnyCapSampleBySample) {
+  for (uint64_t seed = 0; seed < 600; ++seed) {
+    const CapTree caps = caps_of(some_cap(8, std::array{1.0, 12.0, 200.0}[seed % 3], seed));
+    float found[kBrickSamples] = {};
+    add_cap_to_brick(caps.caps[0], CapIs::kTouching, {0, 0, 0}, 0xFF, found);
+    for (int n = 0; n < kBrickSamples; ++n)
+      ASSERT_NEAR(found[n], true_winding(caps.caps, sample_offset(n).as<double>()), 2e-4) << seed;
+  }
+}
+
 TEST(RootBySeries, IsWithinAMillionth) {
   // Its error repeats with each factor of 4.
   for (int step = 0; step < 3 << 16; ++step) {
     const float x = 1 + static_cast<float>(step) / (1 << 16);
     ASSERT_NEAR(root_by_series(x) / std::sqrt(double{x}), 1, 1e-6) << x;
+    ASSERT_NEAR(closer_root(x) / std::sqrt(double{x}), 1, 1e-7) << x;
   }
 }
 
@@ -146,7 +158,7 @@ TEST(NodeBounds, CoverThePolynomialsErrorForEachTerm) {
       }
     }
     EXPECT_LE(worst, 1) << is_octupole;
-    EXPECT_GE(worst, 0.03) << is_octupole;
+    EXPECT_GE(worst, 0.3) << is_octupole;
   }
 }
 
@@ -165,6 +177,38 @@ TEST(CapTree, ANodesRadiusIsThatOfItsFurthestCorner) {
       ASSERT_EQ(caps.nodes[node].radius, static_cast<float>(furthest)) << node;
     }
   }
+}
+
+// What settle_cell's bounds come to, if it never stops early.
+BallSum whole_sum(const CapTreeView& tree, const Ball& ball) {
+  BallSum sum;
+  walk_caps(
+      tree, ball.centre, ball.radius, kFirstTolerance,
+      [&](const CapNode& node, float gap) { sum = sum + ball_sum(node, ball.centre, gap); },
+      [&](const Cap* caps, uint32_t count) {
+        for (const Cap& cap : std::span(caps, count))
+          sum = sum + ball_sum(cap, ball.snapped_centre, ball.radius);
+      },
+      [] { return false; });
+  return sum;
+}
+
+TEST(LeastGradient, IsNoMoreThanTheSharedBounds) {
+  float of_area = 0, of_rim = 0;
+  for (uint64_t seed = 0; seed < 200; ++seed) {
+    const CapTree caps =
+        caps_of(shapes::loose(size_t{1} << seed % 12, 150, seed % 5 < 2 ? 30 : 0.5, seed));
+    const Vec3f centre = Vec3f{0, 0, 0} + half_of(kBrickSide);
+    const BallSum least = LeastGradient(caps.view()).around(centre, 0.87F);
+    for (int packet = 0; packet < kBrickPackets; ++packet) {
+      const BallSum sum =
+          whole_sum(caps.view(), ball_around(cell_at(packet_offset(packet), kPacketSide)));
+      of_area = greater(of_area, least.by_area / sum.by_area);
+      of_rim = greater(of_rim, least.by_rim / sum.by_rim);
+    }
+  }
+  EXPECT_LE(greater(of_area, of_rim), 1);
+  EXPECT_GE(lesser(of_area, of_rim), 0.9);
 }
 
 TEST(SettleLanes, GiveUpNoCellThatSettles) {

@@ -1,4 +1,4 @@
-#include "core/cpu/signs/packet_rounds.hpp"
+#include "core/cpu/signs/exact/packet_rounds.hpp"
 
 #include <gtest/gtest.h>
 
@@ -35,7 +35,6 @@ shapes::Soup with_winding(const shapes::Soup& soup, double wanted) {
 // For the first packet. Returns how many samples wind_packet puts on the wrong side.
 int expect_the_shared_sides(const CapTree& caps) {
   const CapTreeView tree = caps.view();
-  const CapTwigs twigs(tree);
   const auto brick = std::make_unique<BrickWindings>();
   const Box<int32_t> box = cell_at(brick->first, kPacketSide);
   float truth[kPacketSamples], sums[kPacketSamples];
@@ -49,11 +48,11 @@ int expect_the_shared_sides(const CapTree& caps) {
     for (int lane = 0; lane < kPacketSamples; ++lane)
       brick->judge(sample_of(0, lane), truth[lane], known_to);
     for (int x = 0; x < kBrickSide; ++x) brick->end_slice(x, box);
-    PacketRounds(twigs, *brick).decide_unclear(brick->unclear.none() ? 0 : 1);
-    for (int lane = 0; lane < kPacketSamples; ++lane) {
-      EXPECT_EQ(std::abs(brick->windings[sample_of(0, lane)]) > kInsideFrom,
-                sums[lane] > kInsideFrom);
-    }
+    PacketWindings packet;
+    brick->move_out(0, packet);
+    PacketRounds(tree).decide_unclear({&packet, brick->unclear.none() ? 0U : 1U});
+    for (int lane = 0; lane < kPacketSamples; ++lane)
+      EXPECT_EQ(std::abs(packet.windings[lane]) > kInsideFrom, sums[lane] > kInsideFrom);
   }
   return wrong;
 }
@@ -95,6 +94,22 @@ TEST(PacketRounds, GiveTheSharedSidesWhereTwoRoundsErrOppositeWays) {
       expect_the_shared_sides(caps);
     }
   }
+}
+
+TEST(PacketWindings, GoBackToTheirPlacesInTheBrick) {
+  const auto brick = std::make_unique<BrickWindings>();
+  brick->first = {-8, 16, 24};
+  shapes::Random random(1);
+  for (float& winding : brick->windings) winding = static_cast<float>(random.between(-1, 1));
+  BrickMask whole, parts;
+  brick->find_inside(InsideIs::kNonZero, whole.words);
+  PacketWindings packets[kBrickPackets];
+  for (int i = 0; i < kBrickPackets; ++i) brick->move_out(i, packets[i]);
+  brick->find_inside(InsideIs::kNonZero, parts.words);
+  EXPECT_TRUE(parts.none());
+  for (const PacketWindings& packet : packets)
+    EXPECT_FALSE(packet.add_inside(InsideIs::kNonZero, parts));
+  for (int x = 0; x < kBrickSide; ++x) EXPECT_EQ(parts.words[x], whole.words[x]);
 }
 
 }  // namespace

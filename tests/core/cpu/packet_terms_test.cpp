@@ -1,4 +1,4 @@
-#include "core/cpu/signs/packet_terms.hpp"
+#include "core/cpu/signs/exact/packet_terms.hpp"
 
 #include <gtest/gtest.h>
 
@@ -23,25 +23,34 @@ void expect_the_shared_doubts(const PacketTerms& terms, int packet, float claime
   EXPECT_TRUE(terms.doubts(packet, std::nextafter(first_beyond_doubt(claimed), 0.0F), 0));
 }
 
-void expect_the_shared_sums(const CapTreeView& tree, Vec3i brick, uint32_t packets, float tolerance,
+// The packets of one brick, and then of another.
+struct TwoBricks {
+  Vec3i first, second;
+  uint32_t packets;
+
+  Vec3i first_of(int packet) const {
+    return (packet < kBrickPackets ? first : second) + packet_offset(packet % kBrickPackets);
+  }
+};
+
+void expect_the_shared_sums(const CapTreeView& tree, TwoBricks bricks, float tolerance,
                             PacketTerms& terms) {
-  float wanted[kBrickSamples];
+  constexpr int kSamples = PacketTerms::kPackets * kPacketSamples;
+  float wanted[kSamples];
   std::vector<int> samples;
-  for (; packets != 0; packets &= packets - 1) {
-    const int packet = lowest_bit(packets);
-    float sums[kPacketSamples];
-    expect_the_shared_doubts(
-        terms, packet, sum_caps(tree, brick + packet_offset(packet), tolerance, HostLanes(), sums));
-    for (int lane = 0; lane < kPacketSamples; ++lane) {
-      wanted[sample_of(packet, lane)] = sums[lane];
-      samples.push_back(sample_of(packet, lane * 11 % kPacketSamples));
-    }
+  for (uint32_t rest = bricks.packets; rest != 0; rest &= rest - 1) {
+    const int packet = lowest_bit(rest);
+    float* sums = wanted + PacketTerms::number_of(packet, 0);
+    expect_the_shared_doubts(terms, packet,
+                             sum_caps(tree, bricks.first_of(packet), tolerance, HostLanes(), sums));
+    for (int lane = 0; lane < kPacketSamples; ++lane)
+      samples.push_back(PacketTerms::number_of(packet, lane * 11 % kPacketSamples));
   }
   // From all of each packet, down to one sample.
   for (const size_t stride : {1, 7, 23, 64}) {
     std::vector<int> some;
     for (size_t i = 0; i < samples.size(); i += stride) some.push_back(samples[i]);
-    float sums[kBrickSamples];
+    float sums[kSamples];
     terms.sum(some, sums);
     for (size_t i = 0; i < some.size(); ++i) EXPECT_EQ(sums[i], wanted[some[i]]);
   }
@@ -49,17 +58,18 @@ void expect_the_shared_sums(const CapTreeView& tree, Vec3i brick, uint32_t packe
 
 void expect_the_shared_rounds(const shapes::Soup& soup) {
   const CapTree caps = caps_of(soup);
-  const CapTwigs twigs(caps.view());
-  PacketTerms terms(twigs);
-  for (const auto& [brick, packets] :
-       {std::pair(Vec3i{0, 0, 0}, 0xFFU), std::pair(Vec3i{-16, 8, -8}, 0x92U),
-        std::pair(Vec3i{200, 0, 64}, 0x01U)}) {
-    terms.walk(brick, packets, kFirstTolerance, PacketWalk::kRounds);
-    expect_the_shared_sums(caps.view(), brick, packets, kFirstTolerance, terms);
+  PacketTerms terms(caps.view());
+  for (const TwoBricks bricks :
+       {TwoBricks{{0, 0, 0}, {0, 0, 8}, 0xFFFF}, TwoBricks{{-16, 8, -8}, {8, -16, 0}, 0x4192},
+        TwoBricks{{200, 0, 64}, {}, 0x0001}, TwoBricks{{0, 0, 0}, {4400, 8, 0}, 0x8101}}) {
+    for (int packet = 0; packet < PacketTerms::kPackets; ++packet)
+      terms.put(packet, bricks.first_of(packet));
+    terms.walk(bricks.packets, kFirstTolerance, PacketWalk::kRounds);
+    expect_the_shared_sums(caps.view(), bricks, kFirstTolerance, terms);
     terms.refine();
-    expect_the_shared_sums(caps.view(), brick, packets, kFirstTolerance * kRefinement, terms);
-    terms.walk(brick, packets, 12 * kFirstTolerance, 1);
-    expect_the_shared_sums(caps.view(), brick, packets, 12 * kFirstTolerance, terms);
+    expect_the_shared_sums(caps.view(), bricks, kFirstTolerance * kRefinement, terms);
+    terms.walk(bricks.packets, 12 * kFirstTolerance, 1);
+    expect_the_shared_sums(caps.view(), bricks, 12 * kFirstTolerance, terms);
   }
 }
 
@@ -83,9 +93,9 @@ TEST(PacketTerms, WalkATreeOfAnyDepth) {
 // The worst error of a packet's sum as a share of the tight bound, at one place around the caps.
 double share_of_the_tight_bound(const shapes::Soup& soup, Vec3i brick) {
   const CapTree caps = caps_of(soup);
-  const CapTwigs twigs(caps.view());
-  PacketTerms terms(twigs);
-  terms.walk(brick, 1, 1, 1);
+  PacketTerms terms(caps.view());
+  terms.put(0, brick);
+  terms.walk(1, 1, 1);
   const CapNode& root = caps.nodes[1];
   if (DipoleFit(root, brick.as<float>() + 1.5F, kPacketRadius).fails(1)) return 0;
   double worst = 0;

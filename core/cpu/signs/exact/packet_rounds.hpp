@@ -1,11 +1,12 @@
-// The sides that wind_packet gives a brick's unclear samples, from as few of its sums as will tell.
+// The sides that wind_packet gives some packets' unclear samples, from as few of its sums as will
+// tell.
 //
 // Its last round is the first that leaves no sample in doubt, and gives each the side of its sum.
 // That is the true side, unless the sample's margin is within the sum's error.
 #pragma once
 
 #include "core/cpu/signs/brick_windings.hpp"
-#include "core/cpu/signs/packet_terms.hpp"
+#include "core/cpu/signs/exact/packet_terms.hpp"
 
 namespace sdfbake {
 
@@ -14,10 +15,15 @@ class PacketRounds {
   // What the shared sum may be off by, beyond its bound.
   static constexpr float kRounding = 7e-4F;
 
-  SDFBAKE_SHARED PacketRounds(const CapTwigs& twigs, BrickWindings& brick)
-      : rule_(twigs.tree().rule), brick_(brick), terms_(twigs) {}
+  static constexpr int kPackets = PacketTerms::kPackets;
 
-  SDFBAKE_SHARED void decide_unclear(uint32_t packets) {
+  SDFBAKE_SHARED explicit PacketRounds(const CapTreeView& tree) : rule_(tree.rule), terms_(tree) {}
+
+  // Of at most kPackets. It is quickest if they are many, and close together.
+  SDFBAKE_SHARED void decide_unclear(std::span<PacketWindings> all) {
+    known_ = all.data();
+    for (int packet = 0; packet < std::ssize(all); ++packet) terms_.put(packet, all[packet].first);
+    uint32_t packets = (1U << all.size()) - 1;
     for (bool may_skip = true; packets != 0; may_skip = false) packets = wind(packets, may_skip);
   }
 
@@ -39,7 +45,7 @@ class PacketRounds {
     const float least = greater(terms_.errors(packet).least_claimed - kSlack, 0.0F);
     const float most = terms_.errors(packet).most_claimed - kSlack;
     const float error = terms_.errors(packet).tight + kRounding;
-    const float margin = brick_.least_margin(packet);
+    const float margin = known_[packet].least_margin();
     return {margin, greater(margin, least - error), error, greater(error - least, 0.0F),
             most > 0 ? error + most : -kFar};
   }
@@ -49,13 +55,12 @@ class PacketRounds {
   SDFBAKE_SHARED uint32_t wind(uint32_t packets, bool may_skip) {
     uint32_t mistaken = 0;
     // The least margin that a packet has if a round that it skipped was its last.
-    float supposed[kBrickPackets];
-    std::fill_n(supposed, kBrickPackets, kFar);
+    float supposed[kPackets];
+    std::fill_n(supposed, kPackets, kFar);
     float tolerance = kFirstTolerance;
     for (int round = 0; packets != 0; ++round, tolerance *= kRefinement) {
-      round % PacketWalk::kRounds == 0
-          ? terms_.walk(brick_.first, packets, tolerance, PacketWalk::kRounds)
-          : terms_.refine();
+      round % PacketWalk::kRounds == 0 ? terms_.walk(packets, tolerance, PacketWalk::kRounds)
+                                       : terms_.refine();
       uint32_t to_sum = 0;
       for (uint32_t rest = packets; rest != 0; rest &= rest - 1) {
         const int packet = lowest_bit(rest);
@@ -86,8 +91,9 @@ class PacketRounds {
       packets &= ~sum_listed();
     }
     for (size_t i = 0; i < count_; ++i) {
-      if ((packets >> packet_of(listed_[i]) & 1) != 0)
-        brick_.decide(listed_[i], outside_counts(sums_[i], rule_));
+      const int packet = PacketTerms::packet_of(listed_[i]);
+      if ((packets >> packet & 1) != 0)
+        known_[packet].decide(PacketTerms::lane_of(listed_[i]), outside_counts(sums_[i], rule_));
     }
     return packets;
   }
@@ -95,11 +101,11 @@ class PacketRounds {
   // One doubt is enough. But a round that tells more than is known spares the next some samples.
   SDFBAKE_SHARED void list_likeliest_doubts(uint32_t packets) {
     for (count_ = 0; packets != 0; packets &= packets - 1) {
-      const Outlook outlook = outlooks_[lowest_bit(packets)];
-      if (outlook.doubt < 0) continue;
-      const size_t found =
-          brick_.list_within(lowest_bit(packets), outlook.margin, listed_ + count_);
-      if (found > 0 && brick_.errors[listed_[count_]] < 1.5F * outlook.error) ++count_;
+      const int packet = lowest_bit(packets);
+      const Outlook outlook = outlooks_[packet];
+      const uint64_t lanes = outlook.doubt < 0 ? 0 : known_[packet].within(outlook.margin);
+      if (lanes != 0 && known_[packet].errors[__builtin_ctzll(lanes)] < 1.5F * outlook.error)
+        listed_[count_++] = PacketTerms::number_of(packet, __builtin_ctzll(lanes));
     }
   }
 
@@ -107,7 +113,8 @@ class PacketRounds {
     for (count_ = 0; packets != 0; packets &= packets - 1) {
       const int packet = lowest_bit(packets);
       const float most = greater(outlooks_[packet].doubt, outlooks_[packet].risk);
-      count_ += brick_.list_within(packet, most, listed_ + count_);
+      for (uint64_t lanes = known_[packet].within(most); lanes != 0; lanes &= lanes - 1)
+        listed_[count_++] = PacketTerms::number_of(packet, __builtin_ctzll(lanes));
     }
   }
 
@@ -116,26 +123,26 @@ class PacketRounds {
     terms_.sum({listed_, count_}, sums_);
     uint32_t doubts = 0;
     for (size_t i = 0; i < count_; ++i) {
-      const int n = listed_[i];
-      const int packet = packet_of(n);
-      if ((doubts >> packet & 1) == 0 && terms_.doubts(packet, sums_[i], brick_.counts[n]))
+      const int packet = PacketTerms::packet_of(listed_[i]), n = PacketTerms::lane_of(listed_[i]);
+      PacketWindings& known = known_[packet];
+      if ((doubts >> packet & 1) == 0 && terms_.doubts(packet, sums_[i], known.counts[n]))
         doubts |= 1U << packet;
-      const float winding = static_cast<float>(brick_.counts[n]) - sums_[i];
+      const float winding = static_cast<float>(known.counts[n]) - sums_[i];
       const float margin = std::abs(std::abs(winding) - kInsideFrom) - outlooks_[packet].error;
-      if (!(margin > brick_.margins[n])) continue;
-      brick_.windings[n] = winding;
-      brick_.margins[n] = margin;
-      brick_.errors[n] = outlooks_[packet].error;
+      if (!(margin > known.margins[n])) continue;
+      known.windings[n] = winding;
+      known.margins[n] = margin;
+      known.errors[n] = outlooks_[packet].error;
     }
     return doubts;
   }
 
   InsideIs rule_;
-  BrickWindings& brick_;
+  PacketWindings* known_ = nullptr;
   PacketTerms terms_;
-  Outlook outlooks_[kBrickPackets] = {};
-  int listed_[kBrickSamples];
-  float sums_[kBrickSamples];
+  Outlook outlooks_[kPackets] = {};
+  int listed_[kPackets * kPacketSamples];
+  float sums_[kPackets * kPacketSamples];
   size_t count_ = 0;
 };
 

@@ -1,26 +1,49 @@
 // The signs that settle_cell and wind_packet give to the samples that a quick sum left unclear.
-// It finds their bits with less work, by leaving out all that the quick sum foretells.
+// It finds their bits with less work, by leaving out all that the quick sum foretells. Packets wait
+// until there are enough, of any bricks, to fill a vector.
 #pragma once
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "core/cpu/signs/brick_windings.hpp"
 #include "core/cpu/signs/cap_sum.hpp"
-#include "core/cpu/signs/packet_rounds.hpp"
-#include "core/cpu/signs/settle_lanes.hpp"
+#include "core/cpu/signs/exact/least_gradient.hpp"
+#include "core/cpu/signs/exact/packet_rounds.hpp"
+#include "core/cpu/signs/exact/settle_lanes.hpp"
 
 namespace sdfbake {
 
+// Where a brick's signs go.
+struct SignedBrick {
+  BrickMask* inside;
+  OutsideCounts* cell;
+  // If all is inside, no sample will be looked at again, and it does not matter how deep they seem.
+  bool may_seem_deep;
+
+  // Call it whenever the mask has changed.
+  SDFBAKE_SHARED void fill_in_cell() const {
+    constexpr int32_t kAny = 1 << 29;
+    *cell = inside->none()                   ? OutsideCounts{-kAny, kAny}
+            : inside->all() && may_seem_deep ? OutsideCounts{kAny, kAny}
+                                             : OutsideCounts::unsettled();
+  }
+};
+
 class ExactSigner {
  public:
-  SDFBAKE_SHARED ExactSigner(const BakeJob& job, const CapTwigs& twigs, BrickWindings& brick)
-      : job_(job), brick_(brick), rounds_(twigs, brick) {}
+  // Before a brick.
+  static constexpr size_t kMostWaiting = PacketRounds::kPackets - 1;
 
-  // `may_settle` is false if the unclear samples' packets are known not to. `near` are any of the
-  // quick sum's caps.
-  SDFBAKE_SHARED void decide_unclear(bool may_settle, std::span<const CapSum::NearCap> near) {
+  SDFBAKE_SHARED ExactSigner(const OpenStage& stage, BrickWindings& brick)
+      : job_(stage.job), overlap_(stage.overlap), brick_(brick), rounds_(job_.caps) {}
+
+  // Decides the brick's unclear samples, or else moves their packets out to wait.
+  // `may_settle` is false if those are known not to. `near` are any of the quick sum's caps.
+  SDFBAKE_SHARED void take_unclear(bool may_settle, std::span<const CapSum::NearCap> near,
+                                   SignedBrick signs) {
     uint32_t wanted = 0;
     for (int packet = 0; packet < kBrickPackets; ++packet)
       wanted |= brick_.unclear_lanes(packet) != 0 ? 1U << packet : 0;
@@ -33,7 +56,26 @@ class ExactSigner {
       for (uint64_t lanes = brick_.unclear_lanes(packet); lanes != 0; lanes &= lanes - 1)
         brick_.decide(sample_of(packet, __builtin_ctzll(lanes)), settled[packet]);
     }
-    rounds_.decide_unclear(wanted);
+    for (; wanted != 0; wanted &= wanted - 1) {
+      brick_.move_out(lowest_bit(wanted), waiting_[count_]);
+      signs_[count_++] = signs;
+    }
+  }
+
+  // Adds the waiting packets to their bricks' signs, until at most so many are left. Call it
+  // between bricks.
+  SDFBAKE_SHARED void catch_up(size_t most_left) {
+    while (count_ > most_left) {
+      const size_t count = lesser<size_t>(count_, PacketRounds::kPackets);
+      rounds_.decide_unclear({waiting_, count});
+      for (size_t i = 0; i < count; ++i) {
+        if (waiting_[i].add_inside(job_.caps.rule, *signs_[i].inside)) raise_flag(overlap_);
+        signs_[i].fill_in_cell();
+      }
+      count_ -= count;
+      std::copy_n(waiting_ + count, count_, waiting_);
+      std::copy_n(signs_ + count, count_, signs_);
+    }
   }
 
  private:
@@ -65,6 +107,12 @@ class ExactSigner {
     for (size_t i = 0; i < (recalls ? weighty_.size() : near.size()); ++i) {
       if (!cells.survives(job_.caps.caps[recalls ? weighty_[i].second : near[i].index])) break;
     }
+    if (cells.live() == 0) return SettleLanes::all_unsettled();
+    if (!least_gradient_) least_gradient_.emplace(job_.caps);
+    // From a brick's centre to a whole packet's ball, or else to any sample.
+    const float reach = brick_.is_whole ? 0.87F : 6.07F;
+    cells.expect_at_least(
+        least_gradient_->around(brick_.first.as<float>() + half_of(kBrickSide), reach));
     if (cells.live() == 0) return SettleLanes::all_unsettled();
     weighty_.clear();
     const SettleLanes::Results results =
@@ -107,8 +155,13 @@ class ExactSigner {
   }
 
   const BakeJob& job_;
+  uint32_t* overlap_;
   BrickWindings& brick_;
   PacketRounds rounds_;
+  PacketWindings waiting_[kMostWaiting + kBrickPackets];
+  SignedBrick signs_[kMostWaiting + kBrickPackets];
+  size_t count_ = 0;
+  std::optional<LeastGradient> least_gradient_;
   std::vector<std::pair<float, uint32_t>> weighty_;  // shares and caps
 };
 

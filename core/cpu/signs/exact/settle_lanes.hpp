@@ -45,7 +45,6 @@ class SettleLanes {
   SDFBAKE_SHARED bool survives(Cap cap) {
     // Anything smaller may be in a dipole even where its own bounds are infinite.
     constexpr float kLeastArea = 0.01F;
-    constexpr float kRounding = 1.01F;
     if (live_ == 0 || cap.area < kLeastArea) return live_ != 0;
     live_ &= ~lanes_where([&](int i) SDFBAKE_INLINE {
       const BallSum own = hasty_ball_sum(cap, snapped_centre(i), radii_[i]);
@@ -55,6 +54,15 @@ class SettleLanes {
              kRounding * most_variations_[i];
     });
     return live_ != 0;
+  }
+
+  // The same, where all the caps' bounds come to at least these.
+  SDFBAKE_SHARED void expect_at_least(BallSum least) {
+    live_ &= ~lanes_where([&](int i) SDFBAKE_INLINE {
+      return radii_[i] * lesser(greater(least_by_area_[i], least.by_area),
+                                greater(least_by_rim_[i], least.by_rim)) >
+             kRounding * most_variations_[i];
+    });
   }
 
   // Lanes without a cell are unsettled.
@@ -88,6 +96,8 @@ class SettleLanes {
   }
 
  private:
+  static constexpr float kRounding = 1.01F;
+
   struct Sums {
     alignas(32) float windings[kLanes], by_area[kLanes], by_rim[kLanes];
     alignas(32) int delicate[kLanes];

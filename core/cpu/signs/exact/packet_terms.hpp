@@ -1,4 +1,4 @@
-// sum_caps for any samples of a brick, with one walk of the tree for all its packets. It adds the
+// sum_caps for any samples of some packets, with one walk of the tree for them all. It adds the
 // same terms in the same order as that does, and so gets its bits.
 //
 // A term is one long chain of dependent operations, of which a core can overlap only a few. So
@@ -10,22 +10,32 @@
 #include <span>
 #include <vector>
 
-#include "core/cpu/signs/packet_walk.hpp"
+#include "core/cpu/signs/exact/packet_walk.hpp"
 
 namespace sdfbake {
 
 class PacketTerms {
  public:
-  SDFBAKE_SHARED explicit PacketTerms(const CapTwigs& twigs) : twigs_(twigs), tree_(twigs.tree()) {}
+  static constexpr int kPackets = PacketWalk::kPackets;
 
-  // Walks the tree for some of a brick's packets together. Up to PacketWalk::kRounds - 1 finer
-  // rounds may be walked ahead with it.
-  SDFBAKE_SHARED void walk(Vec3i brick, uint32_t packets, float tolerance, int rounds) {
-    brick_ = brick;
+  // Samples are numbered through all the packets.
+  SDFBAKE_SHARED static constexpr int number_of(int packet, int lane) {
+    return packet * kPacketSamples + lane;
+  }
+  SDFBAKE_SHARED static constexpr int packet_of(int number) { return number >> 6; }
+  SDFBAKE_SHARED static constexpr int lane_of(int number) { return number & 63; }
+
+  SDFBAKE_SHARED explicit PacketTerms(const CapTreeView& tree) : tree_(tree) {}
+
+  // Says where a packet is, for the next walk.
+  SDFBAKE_SHARED void put(int packet, Vec3i first) { firsts_[packet] = first; }
+
+  // Up to PacketWalk::kRounds - 1 finer rounds may be walked ahead.
+  SDFBAKE_SHARED void walk(uint32_t packets, float tolerance, int rounds) {
     tolerance_ = tolerance;
     round_ = 0;
     chosen_ = 0;
-    walk_.run(twigs_, brick, packets, tolerance, rounds);
+    walk_.run(tree_, firsts_, packets, tolerance, rounds);
   }
 
   // Goes on to a round that was walked ahead.
@@ -44,13 +54,12 @@ class PacketTerms {
     if (in_doubt(sum, count, errors(packet).least_claimed)) return true;
     if (!in_doubt(sum, count, errors(packet).most_claimed)) return false;
     const auto nothing = [](const auto&...) SDFBAKE_INLINE { return false; };
-    const Vec3f centre = (brick_ + packet_offset(packet)).as<float>() + 1.5F;
+    const Vec3f centre = firsts_[packet].as<float>() + 1.5F;
     return in_doubt(sum, count,
                     walk_caps(tree_, centre, kPacketRadius, tolerance_, nothing, nothing, nothing));
   }
 
-  // For samples of those packets, by their numbers in the brick. A sum takes the terms of all
-  // packets in it, so each packet's samples should follow each other.
+  // For samples of those packets, by their numbers. Each packet's should follow each other.
   SDFBAKE_SHARED void sum(std::span<const int> samples, float* __restrict sums) {
     while (!samples.empty()) {
       const size_t count = choose(samples);
@@ -97,14 +106,15 @@ class PacketTerms {
   // Chooses the packets of the first of some samples, and returns how many those are.
   SDFBAKE_SHARED size_t choose(std::span<const int> samples) {
     // Within 4096 voxels, floats hold a corner exactly, whichever packet it is seen from.
-    const CapNode& root = tree_.nodes[1];
-    const bool may_mix = length(root.centre - brick_.as<float>()) + root.radius < 4000;
-    uint32_t packets = 0;
-    size_t count = 0;
-    for (; count < samples.size(); ++count) {
+    const auto may_mix = [&](int sample) SDFBAKE_INLINE {
+      const CapNode& root = tree_.nodes[1];
+      return length(root.centre - firsts_[packet_of(sample)].as<float>()) + root.radius < 4000;
+    };
+    uint32_t packets = 1U << packet_of(samples[0]);
+    size_t count = 1;
+    for (const bool mixes = may_mix(samples[0]); count < samples.size(); ++count) {
       const uint32_t own = 1U << packet_of(samples[count]);
-      const bool is_full = count >= 4 * kMostLanes && count % kMostLanes == 0;
-      if (count > 0 && (may_mix ? is_full && own > packets : own != packets)) break;
+      if ((own & packets) == 0 && !(mixes && may_mix(samples[count]))) break;
       packets |= own;
     }
     if (packets != chosen_) fill_batches(packets);
@@ -116,27 +126,28 @@ class PacketTerms {
     const TreeShape shape = tree_.shape;
     const auto steps = walk_.steps();
     chosen_ = packets;
-    origin_ = brick_ + packet_offset(lowest_bit(packets));
+    origin_ = firsts_[lowest_bit(packets)];
     used_ = 0;
-    packets <<= 8 * round_;
+    const int shift = kPackets * round_;
     for (auto step = steps.begin(); step != steps.end();) {
       if (used_ == batches_.size()) batches_.emplace_back();
       Batch& batch = batches_[used_++];
       size_t caps = 0, nodes = 0;
       for (; step != steps.end() && caps + kLeafItems <= kBatch && nodes < kBatch; ++step) {
-        const auto [node, far, near] = *step;
+        const uint32_t node = step->node;
+        const uint32_t far = step->far >> shift & packets, near = step->near >> shift & packets;
         const uint32_t begin = shape.start(node, shape.depth);
         const uint32_t count = shape.start(node + 1, shape.depth) - begin;
         batch.nodes[nodes] = node;
         batch.terms[caps + nodes] = static_cast<Term>(kBatch + nodes) | far << kPlaceBits;
-        nodes += (far & packets) != 0 ? 1 : 0;
+        nodes += far != 0 ? 1 : 0;
         const Term first = static_cast<Term>(caps) | near << kPlaceBits;
 #pragma omp simd simdlen(4)
         for (uint32_t i = 0; i < kLeafItems; ++i) {
           batch.caps[caps + i] = begin + i;
           batch.terms[caps + nodes + i] = first + i;
         }
-        caps += count & -static_cast<uint32_t>((near & packets) != 0);
+        caps += count & -static_cast<uint32_t>(near != 0);
       }
       batch.cap_count = caps;
       batch.node_count = nodes;
@@ -166,9 +177,9 @@ class PacketTerms {
     Lanes<Count> lanes;
     for (size_t i = 0; i < Count; ++i) {
       const int n = samples[lesser(i, samples.size() - 1)];
-      const Vec3i sample = lanes.samples[i] = brick_ + sample_offset(n);
-      const Vec3i first = brick_ + packet_offset(packet_of(n));
-      lanes.packets[i] = 1U << (kPlaceBits + 8 * round_ + packet_of(n));
+      const Vec3i first = firsts_[packet_of(n)];
+      const Vec3i sample = lanes.samples[i] = first + lane_offset(lane_of(n));
+      lanes.packets[i] = 1U << (kPlaceBits + packet_of(n));
       SDFBAKE_UNROLL
       for (int axis = 0; axis < 3; ++axis) {
         lanes.firsts[axis][i] = static_cast<float>(first[axis]);
@@ -227,11 +238,9 @@ class PacketTerms {
     int any = 0;
 #pragma omp simd reduction(| : any)
     for (size_t n = 0; n < count; ++n) {
-      terms[n] = octant_tangent(volumes[n], spreads[n]);
+      terms[n] = octant_turns(octant_tangent(volumes[n], spreads[n]));
       any |= delicate[n];
     }
-#pragma omp simd
-    for (size_t n = 0; n < count; ++n) terms[n] = octant_turns(terms[n]);
 #pragma omp simd
     for (size_t n = 0; n < count; ++n) terms[n] = unfolded_turns(terms[n], volumes[n], spreads[n]);
     for (size_t k = 0; any != 0 && k < batch.cap_count; ++k) {
@@ -261,10 +270,9 @@ class PacketTerms {
     }
   }
 
-  const CapTwigs& twigs_;
-  const CapTreeView& tree_;
+  CapTreeView tree_;
   // Of the last walk.
-  Vec3i brick_ = {};
+  Vec3i firsts_[kPackets] = {};
   float tolerance_ = 0;
   int round_ = 0;
   PacketWalk walk_;
