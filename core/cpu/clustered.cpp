@@ -6,6 +6,7 @@
 #include <array>
 #include <bit>
 #include <numeric>
+#include <optional>
 
 #include "core/cpu/morton.hpp"
 #include "core/support/instructions.hpp"
@@ -14,35 +15,51 @@
 namespace sdfbake {
 namespace {
 
-// In voxels: the longest side of a small triangle's box, and of the cell that a cluster's centres
-// are in.
-constexpr double kSmallSide = 3;
+// In voxels: the side of the cell that a cluster's centres are in.
 constexpr int kWidestCellBits = 2;
 
 constexpr int kKeyBits = 7;  // along each axis of a bin
 constexpr int kWidestBinBits = 9;
 constexpr size_t kMostBins = 1 << 15;
 
-bool is_small(const Box<double>& box) { return largest(box.high - box.low) <= kSmallSide; }
+double side_of(const Box<double>& box) { return largest(box.high - box.low); }
 
-bool has_many_small(const BakeJob& job) {
+// In voxels: the longest side of a small triangle's box. Nothing if too few are small.
+std::optional<double> choose_small_side(const BakeJob& job) {
   constexpr uint32_t kLeast = 4096;
-  if (job.search || job.measured < kLeast) return false;
+  // On a single skin, clusters of larger triangles hide too few of each other to pay. They do where
+  // the surface is so crowded that a typical sample of the whole box is in this many of their
+  // windows.
+  constexpr double kUsualSide = 3, kCrowdedSide = 5, kWindowsInACrowd = 8;
+  if (job.search || job.measured < kLeast) return std::nullopt;
   const uint32_t stride = job.measured / 256 | 1;
-  uint32_t small = 0;
-  for (uint32_t i = 0; i < job.measured; i += stride)
-    small += is_small(corners_of(job.points, job.triangles[i]).box()) ? stride : 0;
-  return small >= std::max(kLeast, job.measured / 8);
+  const auto volume_of = [](const Box<double>& box) {
+    const Vec3d size = box.high - box.low;
+    return size.x * size.y * size.z;
+  };
+  uint32_t usual = 0, crowded = 0;
+  double windows = 0;
+  for (uint32_t i = 0; i < job.measured; i += stride) {
+    const Box<double> box = corners_of(job.points, job.triangles[i]).box();
+    if (side_of(box) > kCrowdedSide) continue;
+    usual += side_of(box) <= kUsualSide ? stride : 0;
+    crowded += stride;
+    windows += volume_of(box.grown(job.near_reach)) * stride;
+  }
+  const bool is_crowded = windows > kWindowsInACrowd * volume_of(job.box.as<double>());
+  if ((is_crowded ? crowded : usual) < std::max(kLeast, job.measured / 8)) return std::nullopt;
+  return is_crowded ? kCrowdedSide : kUsualSide;
 }
 
 // Cubes over all the space from which a small triangle can reach the job's box.
 struct Bins {
+  double small_side;
   Box<double> space;
   int side_bits = 0;
   Vec3i size;
 
-  explicit Bins(const BakeJob& job)
-      : space(job.box.as<double>().grown(job.near_reach + kSmallSide)) {
+  Bins(const BakeJob& job, double side)
+      : small_side(side), space(job.box.as<double>().grown(job.near_reach + side)) {
     const double wanted = clamped<size_t>(job.measured / 256, 1, kMostBins);
     for (;; ++side_bits) {
       size = ((space.high - space.low) * (1.0 / (1 << side_bits))).as<int32_t>() + 1;
@@ -82,8 +99,9 @@ Dealt deal(const BakeJob& job, const Bins& bins) {
       if (i % (1 << 16) == 0) check_cancelled();
       const Box<double> box = corners_in_turn(job.points, job.triangles, i, end).box();
       keys[i] = 0;
-      const uint32_t bin =
-          i < job.measured && is_small(box) ? bins.locate(box.centre(), keys[i]) : bins.of_large();
+      const uint32_t bin = i < job.measured && side_of(box) <= bins.small_side
+                               ? bins.locate(box.centre(), keys[i])
+                               : bins.of_large();
       bin_of[i] = static_cast<uint16_t>(bin);
       ++counts[bin];
     }
@@ -224,8 +242,9 @@ SDFBAKE_SHARED Cluster fit_cluster(const Vec3d* points, const ClusterMember* all
 }  // namespace
 
 Clustered::Clustered(const BakeJob& job) : job_(job) {
-  if (!has_many_small(job)) return;
-  const Bins bins(job);
+  const std::optional<double> small_side = choose_small_side(job);
+  if (!small_side) return;
+  const Bins bins(job, *small_side);
   if (bins.side_bits > kWidestBinBits) return;
   Dealt dealt = deal(job, bins);
   members_ = std::move(dealt.members);
