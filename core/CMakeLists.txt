@@ -22,6 +22,7 @@ add_library(sdfbake_core STATIC
   mesh/section.cpp
   mesh/tree_order.cpp
   mesh/triangulate.cpp
+  mesh/wide_box_tree.cpp
   mesh/winding_walk.cpp
   os/cgroups.cpp
   os/child_process.cpp
@@ -121,8 +122,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 set_source_files_properties(cpu/kernels.cpp PROPERTIES COMPILE_DEFINITIONS "SDFBAKE_OPENMP_SIMD;SDFBAKE_FUSED")
 set_source_files_properties(cpu/clustered.cpp cpu/kernels.cpp cpu/portable_signs.cpp
-  mesh/oriented_tree.cpp mesh/parallel_rays.cpp mesh/winding_walk.cpp repair/holes.cpp repair/probe.cpp
-  surface/search_nodes.cpp
+  mesh/oriented_tree.cpp mesh/parallel_rays.cpp mesh/wide_box_tree.cpp mesh/winding_walk.cpp
+  repair/holes.cpp repair/probe.cpp surface/search_nodes.cpp
   PROPERTIES COMPILE_OPTIONS "${vector_flags}")
 
 if(SDFBAKE_SANITIZE MATCHES thread)

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/mesh/oriented_tree.hpp"
+#include "core/mesh/wide_box_tree.hpp"
 #include "core/mesh/winding_walk.hpp"
 #include "core/repair/boundary.hpp"
 #include "core/repair/convex_pile.hpp"
@@ -36,7 +37,7 @@ class MirrorSearch {
       members_[patches.of_triangle[i]].push_back(triangles[i]);
     Buffer<Box<float>> boxes;
     for (const PatchMeasures& part : parts_) boxes.push_back(outer_box(part.box));
-    part_tree_ = BoxTree(boxes);
+    part_tree_ = WideBoxTree(boxes);
     own_probes_.resize(parts_.size());
     size_t inward = 0;
     for (const PatchMeasures& part : parts_) inward += part.faces_inward() ? part.size : 0;
@@ -245,7 +246,7 @@ class MirrorSearch {
   Cutter cutter_;
   OrientedTree tree_;
   std::span<const uint32_t> patch_of_;
-  BoxTree part_tree_;
+  WideBoxTree part_tree_;
   size_t too_many_to_cut_;
   std::vector<std::unique_ptr<WindingProbe>> own_probes_;
   std::vector<std::vector<HalfSpace>> sides_;  // of the convex parts; empty unless all are closed

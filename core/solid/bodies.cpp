@@ -64,7 +64,7 @@ Bodies::Bodies(Points points, const Groups& groups, InsideIs rule, std::vector<O
     hulls_[body] = Hull(trees_[body]);
     boxes[body] = outer_box(trees_[body].box().grown(2 * kLift));
   });
-  boxes_ = BoxTree(boxes);
+  boxes_ = WideBoxTree(boxes);
 }
 
 int Bodies::sense_at(uint32_t body, Vec3d point) const {
@@ -73,11 +73,10 @@ int Bodies::sense_at(uint32_t body, Vec3d point) const {
 }
 
 bool Bodies::any_holds(Vec3d point, uint32_t except) const {
-  bool found = false;
   const Vec3f near = point.as<float>();
-  boxes_.find([&](const Box<float>& box) { return !found && box.holds(near); },
-              [&](uint32_t body) { found = body != except && is_inside(sense_at(body, point)); });
-  return found;
+  return boxes_.any_touching({near, near}, [&](uint32_t body) {
+    return body != except && is_inside(sense_at(body, point));
+  });
 }
 
 Bodies::Walls Bodies::walls_along(const Ray& ray) const {
@@ -103,31 +102,21 @@ uint32_t Bodies::one_over(const Section& section, uint32_t except) const {
   const Vec3d point = section.at(section.middle(), kLift);
   const Vec3f near = point.as<float>();
   uint32_t found = kNoBody;
-  boxes_.find([&](const Box<float>& box) { return found == kNoBody && box.holds(near); },
-              [&](uint32_t body) {
-                if (body != except && hulls_[body].may_reach(point, section.normal(), 0) &&
-                    is_inside(sense_at(body, point)))
-                  found = body;
-              });
+  boxes_.any_touching({near, near}, [&](uint32_t body) {
+    if (body != except && hulls_[body].may_reach(point, section.normal(), 0) &&
+        is_inside(sense_at(body, point)))
+      found = body;
+    return found != kNoBody;
+  });
   return found;
 }
 
 Bodies::Numbers Bodies::near(const Section& section) const {
-  const Box<float> around = outer_box(section.box());
   const OrientedBox<double> plane = section.layer(kLift, kLift);
-  const Vec3d tilt = greater(plane.w, plane.w * -1.0);
   Numbers found;
-  boxes_.find(
-      [&](const Box<float>& box) {
-        if (box.within(around).empty()) return false;
-        const Box<double> exact = box.as<double>();
-        return std::abs(dot(exact.centre() - plane.centre, plane.w)) <=
-               dot(exact.high - exact.low, tilt) / 2;
-      },
-      [&](uint32_t body) {
-        if (open_ != nullptr || hulls_[body].may_reach(plane.centre, plane.w, 0))
-          found.push_back(body);
-      });
+  boxes_.find_in_plane(outer_box(section.box()), plane.centre, plane.w, [&](uint32_t body) {
+    if (open_ != nullptr || hulls_[body].may_reach(plane.centre, plane.w, 0)) found.push_back(body);
+  });
   const Vec3d middle = section.at(section.middle(), kLift);
   for (size_t next = 0, i = 0; i < found.size(); ++i) {
     if (trees_[found[i]].box().holds(middle)) std::swap(found[i], found[next++]);

@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "core/mesh/box_tree.hpp"
 #include "core/mesh/oriented_tree.hpp"
 #include "core/mesh/section.hpp"
+#include "core/mesh/wide_box_tree.hpp"
 #include "core/repair/probe.hpp"
 
 namespace sdfbake {
@@ -100,7 +100,7 @@ class Bodies {
   const WindingProbe* open_ = nullptr;
   std::vector<OrientedTree> trees_;
   Buffer<Hull> hulls_;
-  BoxTree boxes_;
+  WideBoxTree boxes_;
 };
 
 }  // namespace sdfbake

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <random>
 
+#include "core/mesh/wide_box_tree.hpp"
 #include "tests/scopes.hpp"
 
 namespace sdfbake {
@@ -61,6 +62,50 @@ TEST(BoxTree, OrdersItsItemsByTheRuleAtEverySize) {
       EXPECT_TRUE(std::ranges::equal(tree.order, order)) << count << " items, " << steps;
     }
   }
+}
+
+// Stored hashes rest on the order in which bodies are found.
+TEST(WideBoxTree, FindsWhatABoxTreeDoesInItsOrder) {
+  std::mt19937 random(1);
+  const auto point = [&](uint32_t reach) {
+    const auto step = [&] { return static_cast<float>(random() % reach); };
+    return Vec3f{step(), step(), step()};
+  };
+  const auto some_box = [&] {
+    const Vec3f low = point(40) + 4000;
+    return Box<float>{low, low + point(12)};
+  };
+  size_t left_out = 0;
+  for (const size_t count : {0, 1, 4, 5, 8, 9, 17, 64, 65, 130, 513, 5000}) {
+    std::vector<Box<float>> boxes(count);
+    std::ranges::generate(boxes, some_box);
+    const BoxTree narrow(boxes);
+    const WideBoxTree wide(boxes);
+    for (int trial = 0; trial < 100; ++trial) {
+      const Box<float> box = some_box();
+      std::vector<uint32_t> wanted, found, in_plane;
+      narrow.find_touching(box, [&](uint32_t i) { wanted.push_back(i); });
+      const size_t most = trial % 2 == 0 ? 3 : SIZE_MAX;
+      const bool stopped = wide.any_touching(box, [&](uint32_t i) {
+        found.push_back(i);
+        return found.size() == most;
+      });
+      EXPECT_EQ(stopped, wanted.size() >= most);
+      EXPECT_TRUE(std::ranges::equal(found, std::span(wanted).first(lesser(wanted.size(), most))));
+
+      // Whole numbers, so that many boxes just touch the plane.
+      const Vec3d place = box.low.as<double>(), up = point(3).as<double>() - Vec3d{1, 1, 0.5};
+      wide.find_in_plane(box, place, up * (1 / length(up)),
+                         [&](uint32_t i) { in_plane.push_back(i); });
+      left_out += std::erase_if(wanted, [&](uint32_t i) {
+        const Box<double> other = boxes[i].as<double>();
+        return std::abs(dot(other.centre() - place, up)) >
+               dot(other.high - other.low, greater(up, up * -1.0)) / 2;
+      });
+      EXPECT_EQ(in_plane, wanted);
+    }
+  }
+  EXPECT_GT(left_out, 1000);
 }
 
 }  // namespace
