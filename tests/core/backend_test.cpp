@@ -201,6 +201,15 @@ TEST_P(AnyOptions, GiveTheReferencesBitsAmongTinyTriangles) {
   }
 }
 
+// There the CPU clusters triangles that are too large for that elsewhere.
+TEST_P(AnyOptions, GiveTheReferencesBitsInACrowd) {
+  BakeOptions options = unit_voxels();
+  options.is_unsigned = options.closest_face = true;
+  const Soup soup = loose(6000, 25, 2.6, 1);
+  EXPECT_EQ(hash_of(baked(soup, options).field),
+            hash_of(bake_on(*backend_named("reference"), soup, options).field));
+}
+
 TEST_P(AnyOptions, GiveTheReferencesBitsForSolids) {
   Soup pit = reversed(box({-12, -12, -9}, {12, 12, 0}));
   pit.resize(10);

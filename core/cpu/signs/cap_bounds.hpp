@@ -96,8 +96,8 @@ class NodeBounds {
   }
 
  private:
-  // The shared sum's, as a share of its caps' terms.
-  static constexpr float kOfArcTangents = 1.4e-4F;
+  // The shared sum's, and the series' roots, as a share of the caps' terms.
+  static constexpr float kOfArcTangents = 1.45e-4F;
 
   WordLanes<CapNode, 8> words_;
   alignas(64) float second_errors_[kSize] = {}, quadrupoles_[kSize] = {}, octupoles_[kSize] = {};

@@ -32,11 +32,12 @@ SDFBAKE_SHARED void add_series(Vec3f dipole, const CapSeries& series, Vec3f to,
     SDFBAKE_UNROLL
     for (int i = 0; i < 4; ++i) {
       const float x = to.x - lattice.x[i];
-      const float inverse = 1 / mul_add(x, x, yy + zz);
+      const float closeness = inverse_root_by_series(mul_add(x, x, yy + zz));
+      const float inverse = closeness * closeness;
       const float second = mul_add(x, mul_add(x, q.xx, q1), q0);
       const float third = mul_add(x, mul_add(x, mul_add(x, o.xxx, o2), o1), o0);
       const float all = mul_add(mul_add(third, inverse, second), inverse, mul_add(x, dipole.x, d0));
-      windings[16 * i + n] = mul_add(all * inverse, sqrtf(inverse), windings[16 * i + n]);
+      windings[16 * i + n] = mul_add(all * inverse, closeness, windings[16 * i + n]);
     }
   };
 #pragma omp simd

@@ -92,6 +92,7 @@ TEST(RootBySeries, IsWithinAMillionth) {
   for (int step = 0; step < 3 << 16; ++step) {
     const float x = 1 + static_cast<float>(step) / (1 << 16);
     ASSERT_NEAR(root_by_series(x) / std::sqrt(double{x}), 1, 1e-6) << x;
+    ASSERT_NEAR(inverse_root_by_series(x) * std::sqrt(double{x}), 1, 1e-6) << x;
     ASSERT_NEAR(closer_root(x) / std::sqrt(double{x}), 1, 1e-7) << x;
   }
 }
