@@ -13,6 +13,7 @@ add_library(sdfbake_core STATIC
   field/half.cpp
   field/minimum.cpp
   mesh/box_tree.cpp
+  mesh/cap_series.cpp
   mesh/cap_tree.cpp
   mesh/mesh.cpp
   mesh/oriented_fit.cpp

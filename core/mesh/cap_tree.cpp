@@ -22,28 +22,17 @@ Cap cap_of(const Corners& corners, uint32_t rim) {
           {inverse_square(t.b - t.a), inverse_square(t.c - t.b), inverse_square(t.a - t.c)}};
 }
 
-// The pairs of axes have the numbers 0 to 5: xx, yy, zz, and then yz, zx, xy.
-template <class Visit>
-SDFBAKE_SHARED void for_each_pair(Visit visit) {
-  SDFBAKE_UNROLL
-  for (int k = 0; k < 6; ++k) visit(k, k < 3 ? k : (k + 1) % 3, k < 3 ? k : (k + 2) % 3);
-}
-
 // Integrals over some caps, about their centroid.
 struct Moments {
   Vec3d centroid = {0, 0, 0};
   double area = 0;
   double rim_length = 0;
   Vec3d normal = {0, 0, 0};
-  std::array<Vec3d, 3> first = {};     // of offset times normal
-  double second = 0;                   // of squared offset
-  std::array<Vec3d, 6> products = {};  // of two coordinates of the offset, times normal
+  std::array<Vec3d, 3> first = {};  // of offset times normal
+  double second = 0;                // of squared offset
 
   void move_to(Vec3d point) {
     const Vec3d shift = centroid - point;
-    for_each_pair([&](int k, int i, int j) {
-      products[k] = products[k] + first[i] * shift[j] + (first[j] + normal * shift[j]) * shift[i];
-    });
     for (int axis = 0; axis < 3; ++axis) first[axis] = first[axis] + normal * shift[axis];
     second += area * dot(shift, shift);
     centroid = point;
@@ -61,10 +50,6 @@ Moments moments_of(const Cap& cap) {
     m.second += m.area * dot(edges[k], edges[k]) / 36;
     if ((cap.rim >> k & 1) != 0) m.rim_length += length(edges[k]);
   }
-  for_each_pair([&](int k, int i, int j) {
-    const auto product = [&](Vec3d edge) { return edge[i] * edge[j]; };
-    m.products[k] = m.normal * ((product(edges[0]) + product(edges[1]) + product(edges[2])) / 36);
-  });
   return m;
 }
 
@@ -78,45 +63,10 @@ Moments combine(Moments a, Moments b) {
   a.normal = a.normal + b.normal;
   for (int axis = 0; axis < 3; ++axis) a.first[axis] = a.first[axis] + b.first[axis];
   a.second += b.second;
-  for (size_t k = 0; k < a.products.size(); ++k) a.products[k] = a.products[k] + b.products[k];
   return a;
 }
 
 constexpr double kShare = 0.25 / std::numbers::pi;
-
-// The derivatives of 1/r are symmetric and have no trace, so only that part of a moment counts.
-// Their Frobenius norms bound the terms: sqrt(6) / r^3 for the second, sqrt(90) / r^4 for the
-// third.
-void set_quadrupole(const std::array<Vec3d, 3>& m, CapSeries& series) {
-  const Vec3d diagonal = {m[0].x, m[1].y, m[2].z};
-  const Vec3d across = {m[1].z + m[2].y, m[2].x + m[0].z, m[0].y + m[1].x};
-  const Vec3d traceless = diagonal - (diagonal.x + diagonal.y + diagonal.z) / 3;
-  const Vec3f squares = (traceless * (-3 * kShare)).as<float>();
-  const Vec3f mixed = (across * (-3 * kShare)).as<float>();
-  series.quadrupole = {squares.x, mixed.z, mixed.y, squares.y, mixed.x, squares.z};
-  const double squared_norm = dot(traceless, traceless) + dot(across, across) / 2;
-  series.most_quadrupole = static_cast<float>(std::sqrt(6 * squared_norm) * kShare);
-}
-
-void set_octupole(const std::array<Vec3d, 6>& m, CapSeries& series) {
-  const double xyz = (m[3].x + m[4].y + m[5].z) / 3;
-  double squared_norm = 6 * xyz * xyz;
-  // For each axis i: the factors of iii, and of i times the square of the next axis and the last.
-  Vec3f factors[3];
-  for (int i = 0; i < 3; ++i) {
-    const int j = (i + 1) % 3, k = (i + 2) % 3;
-    const double ijj = (m[j][i] + 2 * m[3 + k][j]) / 3, ikk = (m[k][i] + 2 * m[3 + j][k]) / 3;
-    const double trace = (m[i][i] + ijj + ikk) / 5;
-    const Vec3d traceless = {m[i][i] - 3 * trace, ijj - trace, ikk - trace};
-    squared_norm += 3 * dot(traceless, traceless) - 2 * traceless.x * traceless.x;
-    factors[i] =
-        (Vec3d{traceless.x, 3 * traceless.y, 3 * traceless.z} * (7.5 * kShare)).as<float>();
-  }
-  const auto& [x, y, z] = factors;
-  series.octupole = {x.x, y.z, z.y, x.y, static_cast<float>(6 * xyz * 7.5 * kShare),
-                     x.z, y.x, z.z, y.y, z.x};
-  series.most_octupole = static_cast<float>(std::sqrt(90 * squared_norm) / 2 * kShare);
-}
 
 std::span<const Cap> caps_in(const CapTree& tree, uint32_t node, int level) {
   return {tree.caps.data() + tree.shape.start(node, level),
@@ -163,26 +113,33 @@ void describe(CapTree& tree, uint32_t node, int level, Moments m) {
                       static_cast<float>(m.rim_length * kShare),
                       static_cast<float>(std::sqrt(6 * squared_first) * kShare),
                       static_cast<float>(3 * m.second * kShare)};
-  set_quadrupole(m.first, tree.series[node]);
-  set_octupole(m.products, tree.series[node]);
 }
 
+// The series have moments of their own, since stored hashes rest on the last bits of the others.
+struct Built {
+  Moments moments;
+  SeriesMoments series;
+};
+
 // Fills in a node and all below it.
-Moments build_node(CapTree& tree, uint32_t node, int level) {
+Built build_node(CapTree& tree, uint32_t node, int level) {
   const std::span<const Cap> caps = caps_in(tree, node, level);
-  Moments sum;
+  const auto finish = [&](const Moments& sum, const auto&... parts) {
+    describe(tree, node, level, sum);
+    const Built built = {sum, SeriesMoments(parts..., widened(tree.nodes[node].centre))};
+    tree.series[node] = built.series.series(tree.nodes[node].radius);
+    return built;
+  };
   if (level == tree.shape.depth) {
-    sum = moments_of(caps.front());
+    Moments sum = moments_of(caps.front());
     for (const Cap& cap : caps.subspan(1)) sum = combine(sum, moments_of(cap));
-  } else {
-    std::array<Moments, 2> halves;
-    parallel_pair(
-        caps.size() > 512, [&] { halves[0] = build_node(tree, 2 * node, level + 1); },
-        [&] { halves[1] = build_node(tree, 2 * node + 1, level + 1); });
-    sum = combine(halves[0], halves[1]);
+    return finish(sum, caps);
   }
-  describe(tree, node, level, sum);
-  return sum;
+  std::array<Built, 2> halves;
+  parallel_pair(
+      caps.size() > 512, [&] { halves[0] = build_node(tree, 2 * node, level + 1); },
+      [&] { halves[1] = build_node(tree, 2 * node + 1, level + 1); });
+  return finish(combine(halves[0].moments, halves[1].moments), halves[0].series, halves[1].series);
 }
 
 }  // namespace

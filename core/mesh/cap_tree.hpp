@@ -3,23 +3,10 @@
 
 #include <span>
 
-#include "core/geometry/caps.hpp"
+#include "core/mesh/cap_series.hpp"
 #include "core/support/buffer.hpp"
 
 namespace sdfbake {
-
-// The next two terms of a node's winding number, after its dipole. They are polynomials in the way
-// (x, y, z) to its centre, over the fifth and the seventh power of that way's length d.
-struct CapSeries {
-  struct {
-    float xx, xy, xz, yy, yz, zz;
-  } quadrupole;
-  struct {
-    float xxx, xxy, xxz, xyy, xyz, xzz, yyy, yyz, yzz, zzz;
-  } octupole;
-  // The terms are at most these over d^3 and d^4.
-  float most_quadrupole, most_octupole;
-};
 
 struct CapTree {
   TreeShape shape;

@@ -100,7 +100,8 @@ void WideBoxTree::find_in_plane(const Box<float>& box, Vec3d point, Vec3d normal
   const auto test = [=](const Box<float>& other) SDFBAKE_INLINE {
     const Vec3f low = other.low - place, high = other.high - place;
     const float reach = dot(high - low, tilt + 2 * kRounding) + 2 * slack;
-    return touch(box, other) & (std::abs(dot(low + high, up)) <= reach);
+    const bool is_met = std::abs(dot(low + high, up)) <= reach;
+    return touch(box, other) & is_met;
   };
   any(test, [&](uint32_t number) {
     visit(number);

@@ -25,15 +25,16 @@ struct CapBounds {
       for (int k = 0; k < 3; ++k) {
         const float way = distances.to_edges[k][i], whole = distances.lengths[k][i];
         const float before = distances.shares[k][i] * whole;
-        const float counted = lesser(before, 0.667F * way) + lesser(whole - before, 0.667F * way);
+        const float counted = lesser(before, 0.59F * way) + lesser(whole - before, 0.59F * way);
         by_edges = mul_add(counted, TricubicError(half, way).of_current(), by_edges);
         longest = greater(longest, whole);
       }
       longest_edges[i] = longest;
       const float way = distances.to_cap[i];
       const float width = 2 * lanes.area(i) / longest;
-      const float by_area = lesser(lanes.area(i), 1.18F * greater(way, half) * width) *
-                            TricubicError(half, way).of_dipole();
+      const float by_area =
+          lesser(lanes.area(i) * mean_falloff(distances, i), 1.18F * greater(way, half) * width) *
+          TricubicError(half, way).of_dipole();
       const float gap = greater(distances.gaps[i], 0.01F);
       const float closeness = 1 / gap;
       // Beside a long edge, floats cannot tell the angle.
@@ -54,6 +55,20 @@ struct CapBounds {
 #pragma omp simd
     for (int i = 0; i < CapLanes::kSize; ++i) bound(i);
   }
+
+ private:
+  // At most the mean over a cap of (the least way / the way)^6. In the direction of the nearest
+  // point that is convex, so it lies below its values at the corners and the centre, joined by
+  // planes.
+  SDFBAKE_SHARED static float mean_falloff(const CapDistances& distances, int i) {
+    const float a = distances.depths[0][i], b = distances.depths[1][i], c = distances.depths[2][i];
+    const auto falloff = [](float depth) SDFBAKE_INLINE {
+      const float squared = 1 / (depth * depth);
+      return squared * squared * squared;
+    };
+    return (falloff(a) + falloff(b) + falloff(c)) * (2.0F / 9) +
+           falloff((a + b + c) * (1.0F / 3)) * (1.0F / 3);
+  }
 };
 
 class NodeBounds {
@@ -65,7 +80,8 @@ class NodeBounds {
 
   SDFBAKE_SHARED void put(int i, const CapNode& node, const CapSeries& series) {
     words_.put(i, node);
-    second_errors_[i] = node.second_error;
+    nexts_[i] = series.most_next;
+    spreads_[i] = series.spread;
     quadrupoles_[i] = series.most_quadrupole;
     octupoles_[i] = series.most_octupole;
   }
@@ -85,10 +101,11 @@ class NodeBounds {
       const float over_gap = 1 / gap, closeness = 1 / apart;
       const float fourth_power = closeness * closeness * (closeness * closeness);
       const TricubicError fit(half, sqrtf(quick_dot(to_node, to_node)));
-      const float error = after_octupole(radius, second_errors_[i], over_gap) * fourth_power +
-                          kOfArcTangents * area * over_gap * over_gap +
-                          sqrtf(quick_dot(dipole, dipole)) * fit.of_dipole() +
-                          quadrupoles_[i] * fit.of_quadrupole() + octupoles_[i] * fit.of_octupole();
+      const float error =
+          after_octupole(radius, nexts_[i], spreads_[i], over_gap) * closeness * fourth_power +
+          kOfArcTangents * area * over_gap * over_gap +
+          sqrtf(quick_dot(dipole, dipole)) * fit.of_dipole() +
+          quadrupoles_[i] * fit.of_quadrupole() + octupoles_[i] * fit.of_octupole();
       errors[i] = gap < 0.5F ? kFar : error;
     };
 #pragma omp simd
@@ -100,7 +117,8 @@ class NodeBounds {
   static constexpr float kOfArcTangents = 1.45e-4F;
 
   WordLanes<CapNode, 8> words_;
-  alignas(64) float second_errors_[kSize] = {}, quadrupoles_[kSize] = {}, octupoles_[kSize] = {};
+  alignas(64) float nexts_[kSize] = {}, spreads_[kSize] = {}, quadrupoles_[kSize] = {},
+                    octupoles_[kSize] = {};
 };
 
 }  // namespace sdfbake

@@ -41,6 +41,8 @@ struct CapDistances {
   alignas(64) float shares[3][CapLanes::kSize];  // of an edge, before its nearest point
   alignas(64) float lengths[3][CapLanes::kSize];
   alignas(64) float to_cap[CapLanes::kSize];
+  // How far each corner is in the direction of the nearest point, over how far that is.
+  alignas(64) float depths[3][CapLanes::kSize];
   alignas(64) float gaps[CapLanes::kSize];  // to the cube, at least
 
   // `half` is half the cube's side.
@@ -53,7 +55,7 @@ struct CapDistances {
       const Vec3f normal = caps.normal(i);
       float inward = kFar;
       float nearest = kFar;
-      float nearest_reach = 0;
+      Vec3f closest = {0, 0, 0};
       SDFBAKE_UNROLL
       for (int k = 0; k < 3; ++k) {
         const Vec3f from = caps.corner(k, i);
@@ -63,13 +65,21 @@ struct CapDistances {
         const Vec3f point = from + edge * shares[k][i];
         const float apart = to_edges[k][i] = sqrtf(quick_dot(point, point));
         lengths[k][i] = sqrtf(quick_dot(edge, edge));
-        nearest_reach = apart < nearest ? reach_along(point) : nearest_reach;
+        const bool is_nearer = apart < nearest;
+        closest = {is_nearer ? point.x : closest.x, is_nearer ? point.y : closest.y,
+                   is_nearer ? point.z : closest.z};
         nearest = lesser(nearest, apart);
         inward = lesser(inward, quick_dot(cross(from, edge), normal));
       }
       const float to_plane = std::abs(quick_dot(caps.corner(0, i), normal));
       const float plane_gap = to_plane - reach_along(normal);
-      const float edge_gap = nearest - nearest_reach / (nearest + 1e-20F);
+      const float closeness = 1 / (nearest + 1e-20F);
+      const float edge_gap = nearest - reach_along(closest) * closeness;
+      SDFBAKE_UNROLL
+      for (int k = 0; k < 3; ++k) {
+        const float depth = quick_dot(caps.corner(k, i), closest * closeness) * closeness;
+        depths[k][i] = inward > 0 ? 1 : greater(depth, 1.0F);
+      }
       to_cap[i] = inward > 0 ? to_plane : nearest;
       gaps[i] = inward > 0 ? plane_gap : greater(plane_gap, edge_gap);
     };

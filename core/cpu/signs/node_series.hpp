@@ -2,15 +2,15 @@
 #pragma once
 
 #include "core/cpu/signs/lattice_angles.hpp"
-#include "core/mesh/cap_tree.hpp"
+#include "core/mesh/cap_series.hpp"
 
 namespace sdfbake {
 
-// The most that the terms after the octupole come to, times d^4, at a gap from the node's sphere
+// The most that the terms after the octupole come to, times d^5, at a gap from the node's sphere
 // and so at d from its centre. For each bit of area at a radius r, that of degree n is at most
-// n r^(n - 1) / d^(n + 1), which is summed in closed form.
-SDFBAKE_SHARED float after_octupole(float radius, float second_error, float over_gap) {
-  return second_error * over_gap * (radius * (1.0F / 3)) * mul_add(radius, over_gap, 4);
+// n r^(n - 1) / d^(n + 1), which is summed in closed form from the fifth on.
+SDFBAKE_SHARED float after_octupole(float radius, float most_next, float spread, float over_gap) {
+  return mul_add(spread * over_gap, mul_add(radius, over_gap, 5), most_next);
 }
 
 // Adds the first three terms at each point of a lattice, from whose centre `to` leads to the

@@ -116,8 +116,11 @@ double share_of_the_series_bound(const shapes::Soup& soup, float radii) {
         greater(worst, std::abs(found[0] - true_winding(caps.caps, node.centre.as<double>() -
                                                                        to_centre.as<double>())));
   }
-  return worst * std::pow(apart, 4) /
-         after_octupole(node.radius, node.second_error, 1 / (apart - node.radius));
+  // NodeBounds allows for the dipole's rounding apart from this bound.
+  const double rounding = 4e-6 * length(node.dipole) / (apart * apart);
+  const CapSeries& series = caps.series[1];
+  return (worst - rounding) * std::pow(apart, 5) /
+         after_octupole(node.radius, series.most_next, series.spread, 1 / (apart - node.radius));
 }
 
 TEST(NodeSeries, ErrsByNoMoreThanItsBound) {
@@ -126,7 +129,30 @@ TEST(NodeSeries, ErrsByNoMoreThanItsBound) {
     for (uint64_t seed = 0; seed < 120; ++seed)
       worst = greater(worst, share_of_the_series_bound(some_caps(seed), radii));
     EXPECT_LE(worst, 1) << radii;
-    EXPECT_GE(worst, 0.1) << radii;
+    EXPECT_GE(worst, radii > 10 ? 0.8 : 0.1) << radii;
+  }
+}
+
+// Against a sum over points of each cap, with the weights of a rule that is right up to quintics.
+TEST(NodeSeries, HasAtLeastItsCapsSpread) {
+  constexpr std::pair<double, double> kRule[] = {
+      {1.0 / 3, 0.075}, {0.4701420641, 0.1323941528}, {0.1012865073, 0.1259391805}};
+  for (uint64_t seed = 0; seed < 60; ++seed) {
+    const CapTree caps =
+        caps_of(shapes::loose(size_t{1} << seed % 8, 9, seed % 3 == 0 ? 1 : 12, seed));
+    double spread = 0;
+    for (const Cap& cap : caps.caps) {
+      const Corners t = cap.corners.voxels();
+      for (const auto& [share, weight] : kRule) {
+        for (const Vec3d corner : {t.a, t.b, t.c}) {
+          const Vec3d point = (t.a + t.b + t.c) * share + corner * (1 - 3 * share);
+          spread += weight * cap.area * kQuarterOverPi *
+                    std::pow(length(point - caps.nodes[1].centre.as<double>()), 4);
+        }
+      }
+    }
+    EXPECT_GT(caps.series[1].spread / spread, 0.9999) << seed;
+    EXPECT_LT(caps.series[1].spread / spread, 5) << seed;
   }
 }
 
@@ -137,8 +163,8 @@ TEST(NodeBounds, CoverThePolynomialsErrorForEachTerm) {
     double worst = 0;
     for (uint64_t seed = 0; seed < 600; ++seed) {
       CapSeries series = caps_of(some_caps(2 * seed + 1)).series[1];
-      series = is_octupole ? CapSeries{{}, series.octupole, 0, series.most_octupole}
-                           : CapSeries{series.quadrupole, {}, series.most_quadrupole, 0};
+      series = is_octupole ? CapSeries{{}, series.octupole, 0, series.most_octupole, 0, 0}
+                           : CapSeries{series.quadrupole, {}, series.most_quadrupole, 0, 0, 0};
       const shapes::Point p = shapes::Random(seed).point(30);
       CapNode node = {};
       node.centre = Vec3d{p[0], p[1], p[2]}.as<float>();

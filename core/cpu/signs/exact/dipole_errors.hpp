@@ -41,7 +41,8 @@ class DipoleErrors {
       const float quadrupole = quadrupole_of(series, node.centre - centres[i]) *
                                (over_middle * over_middle) * cube(over_middle);
       const float higher =
-          series.most_octupole + after_octupole(node.radius, node.second_error, over_gap);
+          mul_add(after_octupole(node.radius, series.most_next, series.spread, over_gap),
+                  over_least, series.most_octupole);
       const float others = mul_add(series.most_quadrupole, cube(over_least) - cube(over_middle),
                                    higher * over_least * cube(over_least));
       const auto add_to = [&](int round) SDFBAKE_INLINE {
