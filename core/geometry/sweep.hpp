@@ -34,12 +34,33 @@ SDFBAKE_SHARED Interval extent_in_slab(const Corners& t, int along, int across, 
   return extent;
 }
 
-// How many shares a row takes: a triangle is at most its doubled area over its length wide.
-SDFBAKE_SHARED int shares_in_row(double twice_area, double length, double cell, int cells,
-                                 int grain) {
-  const double width = lesser(std::abs(twice_area) / (length + 1) / cell, 1.0 * cells);
-  return 1 + static_cast<int>(width) / grain;
-}
+// A wide row takes several shares. Narrow ones share one, or starting it would be most of the work.
+struct RowShares {
+  int in_a_row, rows_in_one;
+
+  // A triangle is at most its doubled area over its length wide. Narrow rows are put together up to
+  // `least` cells, of which `overhead` stand for a row's own cost.
+  SDFBAKE_SHARED RowShares(double twice_area, double length, double cell, int cells, int grain,
+                           int least, int overhead) {
+    const auto width =
+        static_cast<int>(lesser(std::abs(twice_area) / (length + 1) / cell, 1.0 * cells));
+    in_a_row = 1 + width / grain;
+    rows_in_one = least > overhead ? greater(least / (width + overhead), 1) : 1;
+  }
+
+  // Of the rows from `low` to `high`.
+  SDFBAKE_SHARED int count(int low, int high) const {
+    return ((high - low) / rows_in_one + 1) * in_a_row;
+  }
+
+  // Calls visit(row, first cell). The share has that cell, and each in_a_row-th from there.
+  template <class Visit>
+  SDFBAKE_SHARED void for_each_row(int low, int high, uint32_t share, Visit visit) const {
+    const int first = low + static_cast<int>(share / in_a_row) * rows_in_one;
+    for (int i = 0; i < rows_in_one && (i == 0 || first + i <= high); ++i)
+      visit(first + i, static_cast<int>(share % in_a_row));
+  }
+};
 
 // The bricks of a region that have a sample within `reach` of a triangle, and a few more.
 class BrickSweep {
@@ -62,7 +83,7 @@ class BrickSweep {
     if (empty_) return 0;
     if (is_small()) return 1;
     const Rows rows = choose_rows(frame_of(t_));
-    return (high_[rows.along] - low_[rows.along] + 1) * rows.shares;
+    return rows.shares.count(low_[rows.along], high_[rows.along]);
   }
 
   // Calls visit(first sample) for each brick of one share.
@@ -82,14 +103,14 @@ class BrickSweep {
     if (is_small()) {
       for_each_in_window(visit_if_near);
     } else {
-      for_each_in_row(frame, share, visit_if_near);
+      for_each_in_rows(frame, share, visit_if_near);
     }
   }
 
   // Calls visit(a sample) at least once for each block that holds a brick of the share.
   template <class Visit>
   SDFBAKE_SHARED void for_each_block(uint32_t share, Visit visit) const {
-    if (!is_small()) return for_each_in_row(frame_of(t_), share, visit);
+    if (!is_small()) return for_each_in_rows(frame_of(t_), share, visit);
     for (int x = low_.x >> 4; x <= high_.x >> 4; ++x) {
       for (int y = low_.y >> 4; y <= high_.y >> 4; ++y) {
         for (int z = low_.z >> 4; z <= high_.z >> 4; ++z) visit(Vec3i{x, y, z} * kBlockSide);
@@ -100,7 +121,7 @@ class BrickSweep {
  private:
   struct Rows {
     int along, across, normal;  // axes
-    int shares;                 // in each row
+    RowShares shares;
   };
 
   SDFBAKE_SHARED bool is_small() const {
@@ -117,8 +138,8 @@ class BrickSweep {
     const int along = size[next] >= size[last] ? next : last;
     const int across = next + last - along;
     return {along, across, normal,
-            shares_in_row(t_.normal()[normal], size[along], kBrickSide,
-                          high_[across] - low_[across], grain_)};
+            RowShares(t_.normal()[normal], size[along], kBrickSide, high_[across] - low_[across],
+                      grain_, grain_ / 4, 2)};
   }
 
   template <class Visit>
@@ -139,10 +160,19 @@ class BrickSweep {
   }
 
   template <class Visit>
-  SDFBAKE_SHARED void for_each_in_row(const TriangleFrame& frame, uint32_t share,
-                                      Visit visit) const {
+  SDFBAKE_SHARED void for_each_in_rows(const TriangleFrame& frame, uint32_t share,
+                                       Visit visit) const {
     const Rows rows = choose_rows(frame);
-    const int a = (low_[rows.along] + static_cast<int>(share / rows.shares)) * kBrickSide;
+    rows.shares.for_each_row(low_[rows.along], high_[rows.along], share,
+                             [&](int row, int skipped) SDFBAKE_INLINE {
+                               for_each_in_row(frame, rows, row * kBrickSide, skipped, visit);
+                             });
+  }
+
+  // `a` is where the row starts.
+  template <class Visit>
+  SDFBAKE_SHARED void for_each_in_row(const TriangleFrame& frame, Rows rows, int a, int skipped,
+                                      Visit visit) const {
     const Interval span = extent_in_slab(t_, rows.along, rows.across, {a - reach_, a + 7 + reach_});
     const double tilt_a = frame.w[rows.along] / frame.w[rows.normal];
     const double tilt_b = frame.w[rows.across] / frame.w[rows.normal];
@@ -150,7 +180,7 @@ class BrickSweep {
         reach_ / std::abs(frame.w[rows.normal]) + 3.5 * (std::abs(tilt_a) + std::abs(tilt_b));
     const int first = first_brick(rows.across, span.low - reach_);
     const int last = last_brick(rows.across, span.high + reach_);
-    for (int j = first + static_cast<int>(share % rows.shares); j <= last; j += rows.shares) {
+    for (int j = first + skipped; j <= last; j += rows.shares.in_a_row) {
       const int b = j * kBrickSide;
       const double plane = frame.origin[rows.normal] -
                            tilt_a * (a + 3.5 - frame.origin[rows.along]) -
@@ -208,20 +238,21 @@ class ColumnSweep {
 
   SDFBAKE_SHARED uint32_t shares() const {
     if (window_.empty() || swept_area(t_.b - t_.a, t_.c - t_.a) == 0) return 0;
-    return is_small() ? 1 : (window_.high.x - window_.low.x + 1) * row_shares();
+    return is_small() ? 1 : row_shares().count(window_.low.x, window_.high.x);
   }
 
   // Calls visit(x, y, crossing) for each crossing of one share.
   template <class Visit>
   SDFBAKE_SHARED void for_each(uint32_t share, Visit visit) const {
-    int stride = 1;
-    const Box<int32_t> part = is_small() ? window_ : row_of(share, stride);
-    for (int x = part.low.x; x <= part.high.x; ++x) {
-      for (int y = part.low.y; y <= part.high.y; y += stride) {
-        const Crossing crossing = cross_column(t_, x * kSnap, y * kSnap);
-        if (crossing.direction != 0) visit(x, y, crossing);
+    const auto sweep = [&](const Box<int32_t>& part, int stride) SDFBAKE_INLINE {
+      for (int x = part.low.x; x <= part.high.x; ++x) {
+        for (int y = part.low.y; y <= part.high.y; y += stride) {
+          const Crossing crossing = cross_column(t_, x * kSnap, y * kSnap);
+          if (crossing.direction != 0) visit(x, y, crossing);
+        }
       }
-    }
+    };
+    is_small() ? sweep(window_, 1) : for_each_row(share, sweep);
   }
 
   // Room for the crossings of one share. Calls visit(x, y) for each column of blocks that they are
@@ -236,23 +267,27 @@ class ColumnSweep {
       });
       return count;
     }
-    int stride = 1;
-    const Box<int32_t> row = row_of(share, stride);
-    if (row.empty()) return 0;
-    for (int y = row.low.y; y <= row.high.y; y = (y | (kBlockSide - 1)) + 1) visit(row.low.x, y);
-    return (row.high.y - row.low.y) / stride + 1;
+    for_each_row(share, [&](const Box<int32_t>& row, int stride) SDFBAKE_INLINE {
+      if (row.empty()) return;
+      for (int y = row.low.y; y <= row.high.y; y = (y | (kBlockSide - 1)) + 1) visit(row.low.x, y);
+      count += (row.high.y - row.low.y) / stride + 1;
+    });
+    return count;
   }
 
  private:
-  // A large triangle's share is every stride-th column of this.
-  SDFBAKE_SHARED Box<int32_t> row_of(uint32_t share, int& stride) const {
-    stride = row_shares();
-    const int x = window_.low.x + static_cast<int>(share / stride);
-    const Interval span = extent_in_slab(t_.voxels(), 0, 1, {1.0 * x, 1.0 * x});
-    return {
-        {x, greater(window_.low.y, round_up(span.low - 1e-3)) + static_cast<int>(share % stride),
-         0},
-        {x, lesser(window_.high.y, round_down(span.high + 1e-3)), 0}};
+  // Calls visit(row, stride): a large triangle's share is every stride-th column of some rows.
+  template <class Visit>
+  SDFBAKE_SHARED void for_each_row(uint32_t share, Visit visit) const {
+    const RowShares shares = row_shares();
+    shares.for_each_row(
+        window_.low.x, window_.high.x, share, [&](int x, int skipped) SDFBAKE_INLINE {
+          const Interval span = extent_in_slab(t_.voxels(), 0, 1, {1.0 * x, 1.0 * x});
+          const int y = greater(window_.low.y, round_up(span.low - 1e-3)) + skipped;
+          visit(
+              Box<int32_t>{{x, y, 0}, {x, lesser(window_.high.y, round_down(span.high + 1e-3)), 0}},
+              shares.in_a_row);
+        });
   }
 
   SDFBAKE_SHARED bool is_small() const {
@@ -260,10 +295,15 @@ class ColumnSweep {
     return size.x * size.y <= 36;
   }
 
-  SDFBAKE_SHARED int row_shares() const {
+  SDFBAKE_SHARED RowShares row_shares() const {
     const Corners t = t_.voxels();
-    return shares_in_row(t.normal().z, t.box().high.x - t.box().low.x, 1,
-                         window_.high.y - window_.low.y, grain_);
+    return {t.normal().z,
+            t.box().high.x - t.box().low.x,
+            1,
+            window_.high.y - window_.low.y,
+            grain_,
+            grain_ / 32,
+            4};
   }
 
   SnappedTriangle t_;
