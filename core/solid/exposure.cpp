@@ -221,8 +221,10 @@ Exposure expose(const Bodies& bodies, const Section& section, uint32_t own) {
     return true;
   });
   exposure.whole = exposure.covered.empty() || loses_only_slivers(exposure, section.outline());
-  if (exposure.whole)
-    exposure = {.open = {section.outline()}, .whole = true, .faces_a_fold = exposure.faces_a_fold};
+  if (!exposure.whole) return exposure;
+  exposure.open.assign(1, section.outline());
+  exposure.covered.clear();
+  exposure.seals.clear();
   return exposure;
 }
 

@@ -106,14 +106,18 @@ class Sorter {
     if (width_of(piece) > 2 * kNear) return false;
     Polygon points = piece;
     points.push_back(middle_of(piece));
-    const auto is_held = [&](Vec3d point) { return bodies_.any_holds(point); };
+    // The way that led into the solid from the last point is tried first.
+    size_t way = 0;
     return std::ranges::all_of(points, [&](Vec2 at) {
-      if (std::ranges::any_of(around(section, at, kNear), is_held)) return true;
+      const std::array<Vec3d, 6> straight = around(section, at, kNear);
       // At an edge of the solid, those may all lie in its faces.
       constexpr double kAslant = 0.577 * kNear;
-      for (int k = 0; k < 8; ++k) {
-        const auto way = [&](int bit) { return (k & bit) != 0 ? kAslant : -kAslant; };
-        if (is_held(section.at(at + Vec2{way(1), way(2)}, way(4)))) return true;
+      constexpr size_t kWays = 6 + 8;
+      const auto step = [&](size_t bit) { return ((way - 6) & bit) != 0 ? kAslant : -kAslant; };
+      for (size_t tried = 0; tried < kWays; ++tried, way = (way + 1) % kWays) {
+        if (bodies_.any_holds(way < 6 ? straight[way]
+                                      : section.at(at + Vec2{step(1), step(2)}, step(4))))
+          return true;
       }
       return false;
     });
