@@ -75,6 +75,8 @@ class PacketTerms {
 
  private:
   static constexpr size_t kMostLanes = 16;
+  // Samples that are worth a list of their own, without the terms that only other packets need.
+  static constexpr size_t kEnough = 4 * kMostLanes;
   static constexpr size_t kBatch = 64;
 
   // A cap's place, or kBatch and a node's, and above that its packets.
@@ -114,7 +116,13 @@ class PacketTerms {
     size_t count = 1;
     for (const bool mixes = may_mix(samples[0]); count < samples.size(); ++count) {
       const uint32_t own = 1U << packet_of(samples[count]);
-      if ((own & packets) == 0 && !(mixes && may_mix(samples[count]))) break;
+      if ((own & packets) != 0) continue;
+      if (!mixes || !may_mix(samples[count])) break;
+      // A vector that it would share goes with the next choice.
+      if (count >= kEnough && samples.size() - count >= kEnough) {
+        count -= count % kMostLanes;
+        break;
+      }
       packets |= own;
     }
     if (packets != chosen_) fill_batches(packets);
