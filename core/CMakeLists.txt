@@ -15,6 +15,7 @@ add_library(sdfbake_core STATIC
   mesh/box_tree.cpp
   mesh/cap_series.cpp
   mesh/cap_tree.cpp
+  mesh/face_planes.cpp
   mesh/mesh.cpp
   mesh/oriented_fit.cpp
   mesh/oriented_tree.cpp

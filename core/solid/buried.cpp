@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/mesh/face_planes.hpp"
 #include "core/repair/patches.hpp"
 #include "core/solid/bodies.hpp"
 
@@ -113,7 +114,13 @@ class OpenMesh {
 class Pile {
  public:
   Pile(Points points, Triangles closed)
-      : groups_(split(points, closed)), bodies_(points, groups_, InsideIs::kNonZero) {}
+      : groups_(split(points, closed)), bodies_(points, groups_, InsideIs::kNonZero) {
+    // Only where some cancel does a point need many bodies' counts.
+    planes_.resize(cancelling_.empty() ? 0 : bodies_.count());
+    parallel_for(planes_.size(), 256, [&](size_t body) {
+      planes_[body] = FacePlanes(bodies_[static_cast<uint32_t>(body)]);
+    });
+  }
 
   bool buries(const Corners& corners) const {
     const Section section(corners, 1);
@@ -161,19 +168,24 @@ class Pile {
 
   bool may_cancel(uint32_t body) const { return std::ranges::binary_search(cancelling_, body); }
 
+  int count_at(uint32_t body, Vec3d point) const {
+    const std::optional<int> plain = planes_[body].count_at(point);
+    return plain ? *plain : bodies_[body].count_at(point);
+  }
+
   bool holds(Vec3d point) const {
     if (cancelling_.empty()) return bodies_.any_holds(point);
     int winding = 0;
     boost::container::small_vector<uint32_t, 64> adding;
     bodies_.find_touching({point, point}, [&](uint32_t body) {
       if (may_cancel(body)) {
-        winding += bodies_[body].count_at(point);
+        winding += count_at(body, point);
       } else {
         adding.push_back(body);
       }
     });
     for (size_t i = 0; i < adding.size() && winding <= 0; ++i)
-      winding += bodies_[adding[i]].count_at(point);
+      winding += count_at(adding[i], point);
     return winding != 0;
   }
 
@@ -217,6 +229,7 @@ class Pile {
   std::vector<uint32_t> cancelling_;  // the bodies that may wind negatively, in order
   Groups groups_;
   Bodies bodies_;
+  std::vector<FacePlanes> planes_;
 };
 
 uint64_t count_where(Points points, Triangles triangles, FunctionRef<bool(const Corners&)> holds) {

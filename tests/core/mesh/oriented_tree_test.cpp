@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/geometry/fine_crossing.hpp"
+#include "core/mesh/face_planes.hpp"
 #include "core/mesh/section.hpp"
 #include "tests/core/harness.hpp"
 
@@ -150,6 +151,30 @@ TEST(OrientedTree, FindsEveryTriangleThatTouchesASection) {
     }
     EXPECT_GT(touches, 50) << tree.count() << " triangles";
   }
+}
+
+// Boxes of both senses, some with their corners so far astray that they fold.
+TEST(FacePlanes, GiveTheTreesCountOrNone) {
+  int inside = 0, outside = 0;
+  for (uint64_t seed = 0; seed < 200; ++seed) {
+    shapes::Random random(seed);
+    const shapes::Soup box = shapes::turned(shapes::box({-9, -5, -2}, {9, 5, 2}), seed);
+    TriangleMesh mesh = mesh_of(seed % 2 == 0 ? box : shapes::reversed(box));
+    const double astray = std::array{0.0, 1e-4, 6.0}[seed % 3];
+    for (Vec3d& p : mesh.points)
+      p = p + Vec3d{std::sin(7 * p.y), std::sin(5 * p.z), std::sin(3 * p.x)} * astray + 3000.0;
+    const OrientedTree tree(mesh.points, mesh.triangles);
+    const FacePlanes planes(tree);
+    for (int trial = 0; trial < 200; ++trial) {
+      const shapes::Point step = random.point(std::array{6.0, 1e-3, 1e-6}[trial % 3]);
+      const Vec3d point = tree.corners(trial % 12).centre() + Vec3d{step[0], step[1], step[2]};
+      const std::optional<int> count = planes.count_at(point);
+      if (!count) continue;
+      ASSERT_EQ(*count, tree.count_at(point)) << seed;
+      ++(*count == 0 ? outside : inside);
+    }
+  }
+  EXPECT_GT(lesser(inside, outside), 3000);
 }
 
 }  // namespace
