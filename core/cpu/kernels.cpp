@@ -47,8 +47,13 @@ SDFBAKE_SHARED void finish_brick(const BakeJob& job, const SignedRegion& region,
 SDFBAKE_AVX2 void finish_avx2(const BakeJob& job, const SignedRegion& region, size_t brick) {
   finish_brick<8>(job, region, brick);
 }
+SDFBAKE_AVX2 __attribute__((noinline)) bool prepare_avx2(CapSum& sum, const CapTreeView& tree,
+                                                         const CapSum* around, Vec3i first,
+                                                         float tolerance, size_t most_near) {
+  return sum.prepare(tree, around, first, tolerance, most_near);
+}
 SDFBAKE_AVX2 void sign_avx2(const OpenStage& stage, size_t group, std::atomic<int>& taken) {
-  sign_group(stage, group, taken);
+  sign_group(stage, group, taken, prepare_avx2);
 }
 SDFBAKE_AVX2 void stacks_avx2(const StackStage& stage, size_t begin, size_t end) {
   sign_stacks(stage, begin, end);
@@ -61,8 +66,13 @@ SDFBAKE_AVX2 Outcome answer_avx2(const QueryJob& job, const Queries& queries, Do
 SDFBAKE_AVX512 void finish_avx512(const BakeJob& job, const SignedRegion& region, size_t brick) {
   finish_brick<16>(job, region, brick);
 }
+SDFBAKE_AVX512 __attribute__((noinline)) bool prepare_avx512(CapSum& sum, const CapTreeView& tree,
+                                                             const CapSum* around, Vec3i first,
+                                                             float tolerance, size_t most_near) {
+  return sum.prepare(tree, around, first, tolerance, most_near);
+}
 SDFBAKE_AVX512 void sign_avx512(const OpenStage& stage, size_t group, std::atomic<int>& taken) {
-  sign_group(stage, group, taken);
+  sign_group(stage, group, taken, prepare_avx512);
 }
 SDFBAKE_AVX512 void stacks_avx512(const StackStage& stage, size_t begin, size_t end) {
   sign_stacks(stage, begin, end);

@@ -176,11 +176,16 @@ class CapSum {
   NumberStack stack_, waiting_;
 };
 
+// CapSum::prepare, compiled for some instruction set. One copy is quicker than one at each call.
+using PrepareSum = bool (*)(CapSum& sum, const CapTreeView& tree, const CapSum* around, Vec3i first,
+                            float tolerance, size_t most_near);
+
 // The sums at one tolerance for a group, and for the eighth and the brick last asked for.
 class NestedSums {
  public:
-  SDFBAKE_SHARED NestedSums(const CapTreeView& tree, float tolerance, size_t most_near)
-      : tree_(tree), tolerance_(tolerance), most_near_(most_near) {}
+  SDFBAKE_SHARED NestedSums(PrepareSum prepare, const CapTreeView& tree, float tolerance,
+                            size_t most_near)
+      : prepare_(prepare), tree_(tree), tolerance_(tolerance), most_near_(most_near) {}
 
   // Of the cube with this side that holds a brick, or null if that has too many near caps.
   SDFBAKE_SHARED CapSum* around(Vec3i brick, int side) {
@@ -192,7 +197,7 @@ class NestedSums {
         // What goes into a larger cube's polynomial costs less, and so may as well be finer.
         constexpr float kShares[] = {0.125F, 0.5F, 1};
         const float tolerance = tolerance_ * kShares[level];
-        if (!sum.prepare(tree_, level == 0 ? nullptr : &sum - 1, first, tolerance, most_near_))
+        if (!prepare_(sum, tree_, level == 0 ? nullptr : &sum - 1, first, tolerance, most_near_))
           return nullptr;
         ready_ = level + 1;
       }
@@ -201,6 +206,7 @@ class NestedSums {
   }
 
  private:
+  PrepareSum prepare_;
   const CapTreeView& tree_;
   float tolerance_;
   size_t most_near_;

@@ -17,12 +17,12 @@ namespace sdfbake {
 
 class OpenSigner {
  public:
-  SDFBAKE_SHARED explicit OpenSigner(const OpenStage& stage)
+  SDFBAKE_SHARED OpenSigner(const OpenStage& stage, PrepareSum prepare)
       : stage_(stage),
         job_(stage.job),
         caps_(job_.shortcut_count > 0 ? job_.shortcut_caps : job_.caps),
-        loose_(caps_, kLooseTolerance * fineness(are_tiny() ? 0.1F : 0.02F), most_near()),
-        tight_(caps_, kTightTolerance * fineness(0.2F), 4 * most_near()),
+        loose_(prepare, caps_, kLooseTolerance * fineness(are_tiny() ? 0.1F : 0.02F), most_near()),
+        tight_(prepare, caps_, kTightTolerance * fineness(0.2F), 4 * most_near()),
         terms_(caps_),
         own_counts_(stage.columns),
         shortcut_counts_(stage.shortcut),
@@ -195,10 +195,11 @@ class OpenSigner {
 };
 
 // Settles or signs each brick in the eighths of a group that no other thread takes first.
-SDFBAKE_SHARED void sign_group(const OpenStage& stage, size_t group, std::atomic<int>& taken) {
+SDFBAKE_SHARED void sign_group(const OpenStage& stage, size_t group, std::atomic<int>& taken,
+                               PrepareSum prepare) {
   int eighth = taken++;
   if (eighth >= 8) return;
-  OpenSigner signer(stage);
+  OpenSigner signer(stage, prepare);
   while (eighth < 8) {
     const Vec3i corner = stage.blocks.first_of_group(group) + packet_offset(eighth) * 4;
     signer.enter(corner);
