@@ -198,6 +198,7 @@ Section::Section(const Corners& triangle, int side) : side_(side) {
   low_ = {0, 0};
   high_ = {greater(frame.length, kNeedle), greater(apex.y, kNeedle)};
   outline_ = {low_, {high_.x, 0}, {apex.x, high_.y}};
+  middle_ = middle_of(outline_);
 }
 
 Section Section::around(std::span<const Polygon> pieces) const {
@@ -211,6 +212,7 @@ Section Section::around(std::span<const Polygon> pieces) const {
   Section section = *this;
   section.low_ = most_of(low, low_);
   section.high_ = least_of(high, high_);
+  section.is_whole_ = false;
   section.middle_ = middle_of(*std::ranges::max_element(pieces, {}, area_of));
   return section;
 }
@@ -227,7 +229,7 @@ OrientedBox<double> Section::layer(double low, double high) const {
 Box<double> Section::box() const {
   const Box<double> whole =
       Corners{at(outline_[0]), at(outline_[1]), at(outline_[2])}.box().grown(kLift);
-  if (!middle_) return whole;
+  if (is_whole_) return whole;
   const Corners part = {at(low_), at({low_.x, high_.y}), at({high_.x, low_.y})};
   return whole.within(part.box().with(at(high_)).grown(kLift));
 }

@@ -87,7 +87,7 @@ class Section {
   // One that looks only around some pieces: layer, box, trace and is_touched_by mind nothing else.
   Section around(std::span<const Polygon> pieces) const;
   // A point of the triangle, within what is looked at.
-  Vec2 middle() const { return middle_ ? *middle_ : middle_of(outline_); }
+  Vec2 middle() const { return middle_; }
 
   Section other_side() const {
     Section section = *this;
@@ -129,7 +129,8 @@ class Section {
   double side_;
   Polygon outline_;
   Vec2 low_, high_;  // of what is looked at
-  std::optional<Vec2> middle_;
+  Vec2 middle_;
+  bool is_whole_ = true;
 };
 
 // Cuts a polygon along the traces, and adds each piece to `in` or `out`, as is_in(piece) says.

@@ -17,7 +17,13 @@ bool keep_unbacked(const OrientedTree& body, const Corners& t, double spacing,
   const double longest = *std::ranges::max_element(sides);
   const size_t before = kept.size();
   if (!t.box().grown(depth).within(body.box()).empty()) {
-    if (longest < 1.5 * spacing) {
+    // Where no face of the body comes to that depth, one probe stands for many.
+    const auto is_even = [&] {
+      return !body.any_near(Section(t, -1).layer(depth - kLift, depth + kLift),
+                            [](uint32_t /*any*/) { return true; });
+    };
+    if (longest < 1.5 * spacing ||
+        (longest > 3 * spacing && length(t.normal()) > kLift * longest && is_even())) {
       if (body.count_at(t.centre() - unit(t.normal()) * depth) > 0) return false;
     } else {
       const Corners s = sides[0] == longest ? t
