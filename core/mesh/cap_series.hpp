@@ -5,7 +5,7 @@
 #include <span>
 
 #include "core/geometry/caps.hpp"
-#include "core/mesh/homogeneous.hpp"
+#include "core/support/homogeneous.hpp"
 
 namespace sdfbake {
 
